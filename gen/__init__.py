@@ -1,0 +1,1 @@
+"""Generate proved multipliers for NTRU and NTRU Prime."""

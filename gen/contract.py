@@ -1,0 +1,61 @@
+"""What a kernel promises its caller. The checker proves it and the harness tests it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .polynomial import Polynomial
+
+Kind = Literal["mul", "mul_small", "mul3"]
+CType = Literal["int8_t", "int16_t", "uint16_t"]
+
+
+@dataclass(frozen=True)
+class Ring:
+    """Z_q[x]/(modulus), for an odd prime or a power of two q and a monic modulus."""
+
+    q: int
+    modulus: Polynomial
+
+    @property
+    def degree(self) -> int:
+        return self.modulus.degree
+
+    def __str__(self) -> str:
+        return f"Z_{self.q}[x]/({self.modulus})"
+
+
+@dataclass(frozen=True)
+class Argument:
+    """An array of one coefficient for each degree of the ring, all within low..high."""
+
+    name: str
+    ctype: CType
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class Contract:
+    """result = left * right in the ring, whose q is 3 for `mul3`."""
+
+    kind: Kind
+    ring: Ring
+    result: Argument
+    left: Argument
+    right: Argument
+
+
+def default_contract(kind: Kind, ring: Ring) -> Contract:
+    if kind == "mul3":
+        # A malformed secret key decodes to +2, so small operands may hold it.
+        left, right = (Argument(name, "int8_t", -1, 2) for name in "fg")
+        return Contract(kind, Ring(3, ring.modulus), Argument("h", "int8_t", -1, 1), left, right)
+    if ring.q % 2:
+        half = ring.q // 2
+        result, left, right = (Argument(name, "int16_t", -half, half) for name in "hfg")
+    else:
+        result = Argument("r", "uint16_t", 0, ring.q - 1)
+        left, right = (Argument(name, "uint16_t", 0, 0xFFFF) for name in "ab")
+    if kind == "mul_small":
+        right = Argument("g", "int8_t", -1, 2)
+    return Contract(kind, ring, result, left, right)

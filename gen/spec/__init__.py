@@ -1,0 +1,1 @@
+"""Read a spec file into a typed model with line numbers."""
