@@ -1,6 +1,7 @@
 """A spec, once it has been read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..contract import Contract, Ring
@@ -10,12 +11,22 @@ Target = Literal["cortex-a72", "portable"]
 
 
 @dataclass(frozen=True)
+class Node:
+    """A YAML value that knows its line, and those of its items or entries."""
+
+    data: Any  # None, an int, text, a list or a dict
+    place: Place
+    parts: Mapping[str | int, "Node"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Step:
     """One entry of a chain. The planner finds its transform, which says what it takes."""
 
     name: str  # in lower case with underscores, however it was typed
     arguments: Any  # as written: None, a scalar, a list or a mapping
     place: Place
+    parts: Mapping[str | int, Node] = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

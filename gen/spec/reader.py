@@ -1,0 +1,171 @@
+"""The grammar of a spec: from YAML nodes to the model."""
+
+from dataclasses import replace
+from math import isqrt
+from typing import Annotated, Any, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator
+
+from ..contract import Argument, Kind, Ring, default_contract
+from ..errors import SpecError
+from ..polynomial import Polynomial
+from .document import read_document
+from .fields import check_keys, fill, suggest
+from .model import Chain, Choice, Kernel, Node, Spec, Step, Target
+from .names import read_name
+from .text import normalise, quote
+from .values import MAX_DEGREE, Integer, Invalid, PolynomialText, read_integer
+
+VERSION = 1
+PRIME_LIMIT = 2**14
+POWER_LIMIT = 2**16
+
+_TYPE_RANGES = {"int8_t": (-128, 127), "int16_t": (-32768, 32767), "uint16_t": (0, 65535)}
+
+
+def _check_q(q: int) -> int:
+    remedy = f"Use an odd prime below {PRIME_LIMIT} or a power of two up to {POWER_LIMIT}."
+    is_power = q.bit_count() == 1
+    if not 2 <= q <= (POWER_LIMIT if is_power else PRIME_LIMIT):
+        raise Invalid(f"{q} is out of range", remedy)
+    factor = next((d for d in range(2, isqrt(q) + 1) if q % d == 0), None)
+    if factor and not is_power:
+        raise Invalid(f"{q} = {factor} * {q // factor} is not a prime or a power of two", remedy)
+    return q
+
+
+def _check_modulus(modulus: Polynomial) -> Polynomial:
+    if not 1 <= modulus.degree <= MAX_DEGREE:
+        cause = f"{quote(modulus)} has degree {max(modulus.degree, 0)}"
+        raise Invalid(cause, f"Use a degree from 1 to {MAX_DEGREE}.")
+    if (leading := modulus[modulus.degree]) != 1:
+        cause = f"{quote(modulus)} is not monic: its leading coefficient is {leading}"
+        raise Invalid(cause, "Scale it so that the leading coefficient is 1.")
+    return modulus
+
+
+def read_target(value: object) -> Target:
+    targets: tuple[Target, ...] = get_args(Target)
+    for target in targets:
+        if isinstance(value, str) and normalise(value) == normalise(target):
+            return target
+    raise Invalid(f"expected a target, found {quote(value)}", suggest(str(value), targets))
+
+
+class _SpecFields(BaseModel):
+    version: Integer
+    name: Annotated[str, BeforeValidator(read_name)]
+    ring: Any
+    target: Annotated[Target, BeforeValidator(read_target)] = "cortex-a72"
+    kernels: Any
+
+
+class _RingFields(BaseModel):
+    q: Annotated[Integer, AfterValidator(_check_q)]
+    modulus: Annotated[PolynomialText, AfterValidator(_check_modulus)]
+
+
+class _KernelFields(BaseModel):
+    chain: Any
+    ranges: Any = None
+
+
+def parse(text: str, file: str) -> Spec:
+    """Read a spec's text. Messages call it `file`."""
+    root = read_document(text, file)
+    if "version" in root.parts:  # first, because another version may have other keys
+        _check_version(root.parts["version"])
+    fields = fill(_SpecFields, root, "the spec")
+    ring_fields = fill(_RingFields, root.parts["ring"], "ring")
+    ring = Ring(ring_fields.q, ring_fields.modulus)
+    kernels = _kernels(root.parts["kernels"], ring)
+    return Spec(fields.name, ring, fields.target, kernels, root.parts["name"].place)
+
+
+def _check_version(node: Node) -> None:
+    if node.data == VERSION:
+        return
+    remedy = f"Write `version: {VERSION}`."
+    if isinstance(node.data, int) and node.data > VERSION:
+        cause = f"the spec has version {node.data}, but this ntrugen reads only version {VERSION}"
+        raise SpecError(cause, "Upgrade ntrugen.", node.place)
+    raise SpecError(f"expected a spec version, found {quote(node.data)}", remedy, node.place)
+
+
+def _kernels(node: Node, ring: Ring) -> tuple[Kernel, ...]:
+    kinds = list(get_args(Kind))
+    check_keys(node, kinds, "kernels")
+    if not node.parts:
+        remedy = f"Indent at least one of these under it: {', '.join(kinds)}."
+        raise SpecError("`kernels` is empty", remedy, node.place)
+    return tuple(_kernel(kind, node.parts[kind], ring) for kind in kinds if kind in node.parts)
+
+
+def _kernel(kind: Kind, node: Node, ring: Ring) -> Kernel:
+    fields = fill(_KernelFields, node, kind)
+    if not fields.chain:
+        remedy = "List its steps, one to a line: `- schoolbook`."
+        raise SpecError(f"the chain of {kind} is empty", remedy, node.parts["chain"].place)
+    contract = default_contract(kind, ring)
+    if ranges := node.parts.get("ranges"):
+        check_keys(ranges, [contract.left.name, contract.right.name], f"the ranges of {kind}")
+        left, right = (_ranged(operand, ranges) for operand in (contract.left, contract.right))
+        contract = replace(contract, left=left, right=right)
+    return Kernel(contract, _chain(node.parts["chain"]), node.place)
+
+
+def _ranged(operand: Argument, ranges: Node) -> Argument:
+    node = ranges.parts.get(operand.name)
+    if node is None:
+        return operand
+    subject = f"the range of {operand.name}"
+    remedy = f"Write `{operand.name}: [low, high]`."
+    if not isinstance(node.data, list) or len(node.data) != 2:
+        raise SpecError(f"{subject} must be a list of two numbers", remedy, node.place)
+    try:
+        low, high = map(read_integer, node.data)
+    except Invalid as error:
+        raise SpecError(f"{subject}: {error}", error.remedy, node.place) from None
+    if low > high:
+        raise SpecError(f"{subject} is empty: {low} is above {high}", remedy, node.place)
+    least, most = _TYPE_RANGES[operand.ctype]
+    if low < least or high > most:
+        cause = f"{subject}, {low}..{high}, does not fit its type, {operand.ctype}"
+        raise SpecError(cause, f"Keep it within {least}..{most}.", node.place)
+    return replace(operand, low=low, high=high)
+
+
+def _chain(node: Node) -> Chain:
+    entries = node.parts.values() if isinstance(node.data, list) else [node]
+    return tuple(map(_step, entries))
+
+
+def _step(node: Node) -> Step | Choice:
+    remedy = "Write each step on its own line, as `- name` or `- name: arguments`."
+    if isinstance(node.data, str):
+        written, arguments = node.data, Node(None, node.place)
+    elif isinstance(node.data, dict) and node.data:
+        written, *others = node.data
+        if others:
+            raise SpecError(
+                f"{quote(written)} and {quote(others[0])} share one entry of the chain",
+                "Start each step with `- `, and indent its arguments further than its name.",
+                node.parts[others[0]].place,
+            )
+        arguments = node.parts[written]
+    else:
+        raise SpecError(f"expected a step, found {quote(node.data)}", remedy, node.place)
+    name = normalise(written)
+    if not (name.isidentifier() and len(name) <= 64):
+        remedy = "Put a space after the colon." if ":" in name else remedy
+        raise SpecError(f"{quote(written)} is not the name of a step", remedy, node.place)
+    if name == "first_of":
+        return _choice(arguments)
+    return Step(name, arguments.data, arguments.place, arguments.parts)
+
+
+def _choice(node: Node) -> Choice:
+    if not (isinstance(node.data, list) and node.data):
+        remedy = "Indent each branch under it, as `- [step, step]`."
+        raise SpecError("first_of needs a list of one or more branches", remedy, node.place)
+    return Choice(tuple(map(_chain, node.parts.values())), node.place)
