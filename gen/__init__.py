@@ -1,1 +1,9 @@
-"""Generate proved multipliers for NTRU and NTRU Prime."""
+"""Generate proved multipliers for NTRU and NTRU Prime.
+
+Each function does what a command does, and raises `Error` where the command would refuse.
+"""
+
+from .api import benchmark, build, bundled_specs, check, test
+from .errors import Error
+
+__all__ = ["Error", "benchmark", "build", "bundled_specs", "check", "test"]

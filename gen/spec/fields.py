@@ -1,18 +1,19 @@
 """Fill a pydantic model from a mapping, and turn its complaints into refusals with a line."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from ..errors import SpecError
+from ..errors import Error, SpecError
 from .model import Node, Step
 from .text import quote
 from .values import Invalid
 
 M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
@@ -68,6 +69,14 @@ def check_keys(node: Node, keys: list[str], subject: str) -> None:
         if key not in keys:
             place = node.parts.get(key, node).place
             raise SpecError(f"unknown key {quote(key)} in {subject}", suggest(key, keys), place)
+
+
+def read_option(name: str, value: object, read: Callable[[object], T]) -> T | None:
+    """An option that overrides a field of the spec, held to that field's rule."""
+    try:
+        return None if value is None else read(value)
+    except Invalid as error:
+        raise Error(f"{name}: {error}", error.remedy) from None
 
 
 def _follow(node: Node, details: ErrorDetails) -> tuple[list[str | int], Node]:

@@ -1,11 +1,12 @@
 """Find spec files, the user's and the bundled ones, and read them."""
 
 import os
+from collections.abc import Iterable
+from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 
 from ..errors import Place, SpecError
-from .fields import suggest
 from .model import Spec
 from .reader import parse
 from .text import decode
@@ -21,20 +22,27 @@ def bundled() -> dict[str, Path]:
     return dict(sorted((path.stem, path) for path in folder.rglob("*.yaml")))
 
 
-def expand(path: str | os.PathLike[str]) -> list[Path]:
-    """The spec files in a folder and its subfolders, or else just the path."""
-    path = Path(path)
-    if not os.path.isdir(path):
-        return [path]
+def expand(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+    """The paths, each once, with a folder replaced by the specs in it and in its subfolders."""
+    found: dict[str, str] = {}
+    for path in paths:
+        for file in _specs_in(Path(path)) if os.path.isdir(path) else [os.fspath(path)]:
+            found.setdefault(os.path.realpath(file), file)
+    if not found:
+        raise SpecError("no spec was given", "Name a spec, or a folder of specs.")
+    return list(found.values())
+
+
+def _specs_in(folder: Path) -> list[str]:
     found = sorted(
-        file
-        for file in path.rglob("*")
+        str(file)
+        for file in folder.rglob("*")
         if file.suffix.lower() in _SUFFIXES
         and not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
     )
     if not found:
-        cause = f"{path}: this folder holds no .yaml or .yml file"
+        cause = f"{folder}: this folder holds no .yaml or .yml file"
         raise SpecError(cause, "Name a spec, or a folder of specs.")
     return found
 
@@ -62,7 +70,7 @@ def _locate(file: str) -> Path:
     specs, name = bundled(), file.removesuffix(".yaml")
     if name in specs:
         return specs[name]
-    remedy = "Check the path."
-    if specs and not os.path.dirname(file):
-        remedy = f"Check the path, or name a bundled spec. {suggest(name, specs)}"
-    raise SpecError(f"{file}: no such spec", remedy)
+    remedy = "Check the path. `ntrugen list` shows the bundled specs."
+    if close := get_close_matches(Path(file).stem, specs, n=1):
+        remedy = f"Check the path. Did you mean the bundled spec `{close[0]}`?"
+    raise SpecError(f"{file or repr(file)}: no such spec", remedy)

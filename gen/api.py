@@ -1,0 +1,134 @@
+"""What the commands do, as functions.
+
+The compiler is imported where it is first needed, so that `--help` and a bad spec answer at once.
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import output
+from .errors import Error, SpecError
+
+if TYPE_CHECKING:
+    from .bench import Benchmark
+    from .pipeline import Effort, Generated
+    from .spec.model import Spec, Target
+    from .toolchain import HarnessReport
+
+StrPath = str | os.PathLike[str]
+
+EFFORTS = ("quick", "full")
+
+_log = logging.getLogger("ntrugen")
+
+
+def build(
+    specs: StrPath | Iterable[StrPath],
+    out: StrPath = "out",
+    *,
+    target: Target | None = None,
+    prefix: str | None = None,
+    effort: Effort = "full",
+) -> list[Path]:
+    """Write NAME.c, NAME.h and NAME.json for each spec into `out`, and return their paths.
+
+    A spec is a file, a folder of them or the name of a bundled one. Either every spec builds and
+    every file is written, or nothing changes. `target` overrides the spec's own, and `prefix`
+    replaces NAME in the C names.
+    """
+    loaded = _load(specs)
+    folder = output.folder(out, writable=True)
+    files = _files(_generate(loaded, target, prefix, effort), folder)
+    output.write(files, folder)
+    return list(files)
+
+
+def check(
+    specs: StrPath | Iterable[StrPath],
+    out: StrPath = "out",
+    *,
+    target: Target | None = None,
+    prefix: str | None = None,
+    effort: Effort = "full",
+) -> dict[Path, str]:
+    """Write nothing, and return a short diff for each file that `build` would create or change."""
+    loaded = _load(specs)
+    folder = output.folder(out, writable=False)
+    return output.differences(_files(_generate(loaded, target, prefix, effort), folder))
+
+
+def test(spec: StrPath, *, target: Target | None = None, effort: Effort = "full") -> HarnessReport:
+    """Build one spec in memory and run the C harness on it. The report says whether it `passed`."""
+    generated = _generate_one(spec, target, effort)
+    from .toolchain import run_harness
+
+    return run_harness(generated)
+
+
+def benchmark(spec: StrPath, *, target: Target | None = None, effort: Effort = "full") -> Benchmark:
+    """Build one spec in memory and measure it: cycles, stack and code size."""
+    generated = _generate_one(spec, target, effort)
+    from .bench import measure
+
+    return measure(generated)
+
+
+def bundled_specs() -> dict[str, Path]:
+    """The specs that come with ntrugen: each one's name and file."""
+    from .spec.files import bundled
+
+    return bundled()
+
+
+def _load(paths: StrPath | Iterable[StrPath]) -> list[Spec]:
+    from .spec.files import expand, load
+
+    specs: dict[str, Spec] = {}
+    for spec in map(load, expand([paths] if isinstance(paths, str | os.PathLike) else paths)):
+        # Some file systems ignore case, and so do include guards.
+        first = specs.setdefault(spec.name.lower(), spec)
+        if first is not spec:
+            cause = f"the name `{spec.name}` is already taken by {first.place}"
+            raise SpecError(cause, "Rename one, or build them into different folders.", spec.place)
+    return list(specs.values())
+
+
+def _generate(
+    specs: list[Spec], target: Target | None, prefix: str | None, effort: Effort
+) -> list[Generated]:
+    from .spec.fields import read_option
+    from .spec.names import read_name
+    from .spec.reader import read_target
+
+    if effort not in EFFORTS:
+        raise Error(f"unknown effort {effort!r}", f"Choose from: {', '.join(EFFORTS)}.")
+    target = read_option("target", target, read_target)
+    prefix = read_option("prefix", prefix, read_name)
+    if prefix and len(specs) > 1:
+        cause = f"one prefix would give the functions of {len(specs)} specs the same names"
+        raise Error(cause, "Build one spec at a time, or leave the prefix out.")
+
+    from .pipeline import generate
+
+    results = []
+    for spec in specs:
+        _log.info("Building and proving %s", spec.name)
+        results.append(generate(spec, target=target, prefix=prefix, effort=effort))
+    return results
+
+
+def _generate_one(path: StrPath, target: Target | None, effort: Effort) -> Generated:
+    from .spec import load
+
+    return _generate([load(path)], target, None, effort)[0]
+
+
+def _files(results: list[Generated], folder: Path) -> dict[Path, bytes]:
+    return {
+        folder / name: text.encode() for result in results for name, text in result.files.items()
+    }

@@ -1,0 +1,152 @@
+"""The command line: options in, text and an exit code out."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from . import api
+from .errors import Error
+
+FAILED = 1  # stale output, or a kernel that fails the harness
+REFUSED = 2  # also what click gives a bad option
+INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
+BROKEN_PIPE = 141  # 128 + SIGPIPE
+
+Paths = tuple[str, ...]
+
+
+class _Commands(click.Group):
+    """Turns what can go wrong in any command into a message and an exit code."""
+
+    def invoke(self, context: click.Context) -> None:
+        try:
+            super().invoke(context)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(INTERRUPTED)
+        except BrokenPipeError:
+            # Python flushes once more as it exits, and would report the same failure.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(BROKEN_PIPE)
+        except (Error, OSError) as error:
+            click.echo(f"error: {error}", err=True)
+            sys.exit(REFUSED)
+
+
+def _spec_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = (
+        click.option(
+            "--spec",
+            "specs",
+            metavar="FILE...",
+            multiple=True,
+            required=True,
+            help="Spec files, folders of them, or names from `ntrugen list`.",
+        ),
+        # A shell expands `--spec *.yaml` to one option and then bare arguments.
+        click.argument("more_specs", nargs=-1, metavar=""),
+        click.option("--target", metavar="[cortex-a72|portable]", help="Override the spec's own."),
+        click.option(
+            "--effort",
+            type=click.Choice(api.EFFORTS),
+            default="full",
+            show_default=True,
+            help="quick builds sooner and gives slower code. Both are proved.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ntrugen", message="ntrugen %(version)s")
+def commands() -> None:
+    """Generate proved multipliers for NTRU and NTRU Prime from a chain of transforms.
+
+    \b
+    Start with:
+      ntrugen list
+      ntrugen build --spec NAME
+    """
+
+
+@commands.command()
+@_spec_options
+@click.option("--out", metavar="DIR", default="out", show_default=True, help="The output folder.")
+@click.option("--prefix", metavar="P", help="Start C names with P_ instead of NAME_.")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if output is stale or missing.")
+def build(specs: Paths, more_specs: Paths, out: str, check: bool, **options: Any) -> None:
+    """Write NAME.c, NAME.h and NAME.json for each spec."""
+    if not check:
+        for path in api.build(specs + more_specs, out, **options):
+            click.echo(path)
+        return
+    differences = api.check(specs + more_specs, out, **options)
+    for path, difference in differences.items():
+        click.echo(f"{path}: {difference}")
+    if differences:
+        click.echo("Run the same command without --check to regenerate.")
+        sys.exit(FAILED)
+    click.echo(f"{out} is up to date.")
+
+
+@commands.command("list")
+def list_specs() -> None:
+    """Show the bundled specs."""
+    from .spec import load
+
+    rows = [("NAME", "RING", "KERNELS")]
+    for name, path in api.bundled_specs().items():
+        spec = load(path)
+        kinds = ", ".join(kernel.contract.kind for kernel in spec.kernels)
+        rows.append((name, str(spec.ring), kinds))
+    name_width, ring_width, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, ring, kinds in rows:
+        click.echo(f"{name:{name_width}}  {ring:{ring_width}}  {kinds}")
+
+
+@commands.command()
+@_spec_options
+def test(specs: Paths, more_specs: Paths, **options: Any) -> None:
+    """Compile each spec's kernels and run the C harness on them."""
+    passed = True
+    for path in _readable(specs + more_specs):
+        report = api.test(path, **options)
+        click.echo(str(report))
+        passed &= report.passed
+    if not passed:
+        sys.exit(FAILED)
+
+
+@commands.command()
+@_spec_options
+def bench(specs: Paths, more_specs: Paths, **options: Any) -> None:
+    """Print cycles, stack and code size, beside the published record."""
+    for path in _readable(specs + more_specs):
+        click.echo(str(api.benchmark(path, **options)))
+
+
+def _readable(paths: Paths) -> list[str]:
+    """The spec files, each read once now so that a slip in the last does not wait for the first."""
+    from .spec.files import expand, load
+
+    files = expand(paths)
+    for file in files:
+        load(file)
+    return files
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a path may not fit the locale
+    progress = logging.getLogger("ntrugen")
+    progress.setLevel(logging.INFO)
+    progress.addHandler(logging.StreamHandler())
+    commands(prog_name="ntrugen")
