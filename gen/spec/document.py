@@ -38,7 +38,7 @@ def read_document(text: str, file: str) -> Node:
 
 def _syntax_error(error: MarkedYAMLError, file: str) -> SpecError:
     context, mark = error.context or "", error.problem_mark
-    problem = error.problem
+    problem = error.problem[:200]
     remedy = "Check the indentation, and that each key is followed by a colon and a space."
     if "flow" in context or "quoted" in context:
         remedy = "Close each bracket and quote. Inside [...] or {...}, put x^{n} in quotes."
