@@ -1,0 +1,139 @@
+"""One stage as a C function: its pointers, its tables and one line for each instruction."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..machine import Array, Instruction, Op, Stage
+from ..schedule.addresses import anchors
+from .operations import function_name
+
+_ARGUMENTS = (Array.RESULT, Array.LEFT, Array.RIGHT, Array.SCRATCH)
+
+
+@dataclass(frozen=True)
+class StageCode:
+    """What the template needs for the function, apart from its name and its comment."""
+
+    arguments: tuple[Array, ...]
+    parameters: tuple[str, ...]
+    constants: tuple[int, ...]
+    spill: int
+    route: tuple[int, ...]  # for each round, where the moving pointers go next; empty if no loop
+    route_type: str
+    route_step: int
+    pointers: tuple[str, ...]  # declarations
+    hidden: tuple[str, ...]  # their names
+    registers: tuple[str, ...]
+    setup: tuple[str, ...]
+    body: tuple[str, ...]
+
+
+def stage_code(stage: Stage, ctypes: Mapping[Array, str], neon: bool) -> StageCode:
+    code = (*stage.setup, *stage.body)
+    pointers = _Pointers(stage, ctypes)
+    used = {array for index in pointers.anchors for array in pointers.arrays(index)}
+    arguments = tuple(array for array in _ARGUMENTS if array in used)
+    route = pointers.route()
+    return StageCode(
+        arguments=arguments,
+        parameters=tuple(
+            f"{'const ' * (array in (Array.LEFT, Array.RIGHT))}{ctypes[array]} *{array.value}"
+            for array in arguments
+        ),
+        constants=stage.constants if Array.CONSTANTS in used else (),
+        spill=stage.spill if Array.SPILL in used else 0,
+        route=route,
+        route_type="uint16_t" if max(route, default=0) <= 0xFFFF else "uint32_t",
+        route_step=len(route) // stage.rounds,
+        pointers=tuple(line for index in pointers.anchors for line in pointers.declare(index)),
+        hidden=tuple(f"p{index}" for index in pointers.anchors),
+        registers=tuple(f"v{r}" for r in sorted({e.result for e in code if e.result is not None})),
+        setup=_lines(stage.setup, pointers, neon),
+        body=_lines(stage.body, pointers, neon),
+    )
+
+
+class _Pointers:
+    """Pointer i is the variable `pi`. If it moves, it reads its next place from the route."""
+
+    def __init__(self, stage: Stage, ctypes: Mapping[Array, str]) -> None:
+        self.stage, self.ctypes = stage, ctypes
+        code = (*stage.setup, *stage.body)
+        self.anchors = anchors(code)
+        self.written = {each.pointer for each in code if each.op.unit == "store"}
+        # A column of the route holds a pointer's index, or which of its arrays it is in.
+        self.columns: list[tuple[int, str]] = []
+        for index in self.anchors:
+            if len(stage.pointers[index]) > 1:
+                self.columns.append((index, "index"))
+            if len(self.arrays(index)) > 1:
+                self.columns.append((index, "array"))
+
+    def arrays(self, index: int) -> list[Array]:
+        return list(dict.fromkeys(array for array, _ in self.stage.pointers[index]))
+
+    def route(self) -> tuple[int, ...]:
+        if self.stage.rounds == 1:
+            return ()
+        entries = []
+        for done in range(1, self.stage.rounds + 1):
+            row = []
+            for index, column in self.columns:
+                array, place = self.stage.pointers[index][done % self.stage.rounds]
+                which = self.arrays(index).index(array)
+                row.append(which if column == "array" else place + self.anchors[index])
+            entries += row or [0]  # the route also counts the rounds
+        return tuple(entries)
+
+    def declare(self, index: int) -> list[str]:
+        arrays = self.arrays(index)
+        ctype = f"{'const ' * (index not in self.written)}{self.ctypes[arrays[0]]}"
+        start = _plus(arrays[0].value, self.stage.pointers[index][0][1] + self.anchors[index])
+        choice = f"{ctype} *const arrays{index}[] = {{{', '.join(a.value for a in arrays)}}};"
+        return [choice] * (len(arrays) > 1) + [f"{ctype} *p{index} = {start};"]
+
+    def address(self, index: int, offset: int) -> str:
+        return _plus(f"p{index}", offset - self.anchors[index])
+
+    def advance(self, index: int) -> str | None:
+        if (index, "index") not in self.columns:
+            return None
+        base = self.arrays(index)[0].value
+        if (index, "array") in self.columns:
+            base = f"arrays{index}[next[{self.columns.index((index, 'array'))}]]"
+        return f"p{index} = {base} + next[{self.columns.index((index, 'index'))}];"
+
+
+def _plus(pointer: str, offset: int) -> str:
+    return f"{pointer} {'-' if offset < 0 else '+'} {abs(offset)}" if offset else pointer
+
+
+def _lines(code: Sequence[Instruction], pointers: _Pointers, neon: bool) -> tuple[str, ...]:
+    lines = []
+    for place, each in enumerate(code):
+        statement = _statement(each, pointers, neon)
+        if statement is not None and neon:
+            # A compiler keeps to our order only if the barrier after an instruction names both
+            # its result and what the next one reads.
+            following = code[place + 1].operands if place + 1 < len(code) else ()
+            pinned = [str(r) for r in dict.fromkeys((each.result, *following)) if r is not None]
+            if each.op is Op.ADVANCE:
+                statement += f" NG_HIDE(p{each.pointer});"
+            statement += f" NG_PIN{len(pinned)}({', '.join(pinned)});"
+        if statement is not None:
+            lines.append(statement)
+    return tuple(lines)
+
+
+def _statement(each: Instruction, pointers: _Pointers, neon: bool) -> str | None:
+    arguments = [f"v{register}" for register in each.operands]
+    if each.pointer is not None:
+        if each.op is Op.ADVANCE:
+            return pointers.advance(each.pointer)
+        arguments.insert(0, pointers.address(each.pointer, each.offset))
+    assignment = ""
+    if each.result is not None and neon:
+        assignment = f"v{each.result} = "
+    elif each.result is not None:
+        arguments.insert(0, f"v{each.result}")
+    return f"{assignment}NG_OP({function_name(each)})({', '.join(arguments)});"

@@ -1,0 +1,58 @@
+"""From templates to finished text."""
+
+import json
+import re
+import subprocess
+import textwrap
+from collections.abc import Iterable
+from functools import cache
+
+import clang_format
+import jinja2
+
+from ..errors import ToolError
+
+_COLUMNS = 100
+_STYLE = {"BasedOnStyle": "LLVM", "ColumnLimit": _COLUMNS, "ReflowComments": False}
+
+
+def comment(paragraphs: Iterable[str]) -> str:
+    """A C comment in plain ASCII that nothing in the paragraphs can end or disturb."""
+    lines = []
+    for paragraph in paragraphs:
+        plain = re.sub(r"[^ -~]", lambda found: f"<U+{ord(found[0]):04X}>", paragraph)
+        plain = re.sub(r"\*(?=/)|/(?=\*)|\?(?=\?)", r"\g<0> ", plain).replace("\\", "<U+005C>")
+        indent = " " * (len(plain) - len(plain.lstrip()))
+        hanging = indent + "    " if indent else ""
+        lines += textwrap.wrap(plain, _COLUMNS - 3, subsequent_indent=hanging) or [""]
+    return "\n".join(["/*", *(f" * {line}".rstrip() for line in lines), " */"])
+
+
+def fill(template: str, **values: object) -> str:
+    """The template's C, formatted."""
+    return _formatted(_templates().get_template(template).render(values))
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__.partition(".")[0]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+def _formatted(source: str) -> str:
+    # A name at the root keeps the ignore files around the working directory out of it.
+    options = [f"--style={json.dumps(_STYLE)}", "--assume-filename=/kernel.c"]
+    command = [clang_format.get_executable("clang-format"), *options]
+    try:
+        done = subprocess.run(command, input=source.encode(), capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise ToolError(
+            f"clang-format did not run: {error}",
+            "Install ntrugen again, so that pip brings the clang-format that it needs.",
+        ) from error
+    return done.stdout.decode()

@@ -1,0 +1,106 @@
+"""A list scheduler: fill each cycle's pipes from the next instructions, while registers last."""
+
+from itertools import accumulate
+
+from ..machine import Instruction
+from .graph import CORE, Graph, Room, cost
+
+
+def list_schedule(graph: Graph, room: Room, reach: int) -> tuple[list[Instruction], int]:
+    """A better order, and its length in cycles. Nothing moves up by more than `reach` places."""
+    code = graph.code
+    costs = [cost(each.op) for each in code]
+    after: list[list[int]] = [[] for _ in code]
+    for place, before in enumerate(graph.before):
+        for earlier in before:
+            after[earlier].append(place)
+    blockers = [len(before) for before in graph.before]
+    unblocked = [place for place, count in enumerate(blockers) if not count]
+    earliest = [0] * len(code)
+    free = dict.fromkeys((pipe for each in costs for pipe in each.pipes), 0)
+    rest = _Rest(graph, room)
+    order: list[Instruction] = []
+
+    def issue(place: int, pipe: str, now: int) -> None:
+        free[pipe] = now + costs[place].busy
+        order.append(code[place])
+        rest.remove(place)
+        unblocked.remove(place)
+        for later in after[place]:
+            earliest[later] = max(earliest[later], now + _delay(code[place], code[later]))
+            blockers[later] -= 1
+            if not blockers[later]:
+                unblocked.append(later)
+
+    now = 0
+    while unblocked:
+        horizon = rest.places[: reach + 1][-1]
+        ready = [place for place in unblocked if place <= horizon and earliest[place] <= now]
+        # An instruction with a choice of pipes takes what the others leave.
+        ready.sort(key=lambda place: (len(costs[place].pipes), place))
+        slots = CORE.width
+        for place in ready:
+            pipes = [pipe for pipe in costs[place].pipes if free[pipe] <= now]
+            if slots and pipes and rest.has_room_for(place):
+                issue(place, pipes[-1], now)
+                slots -= 1
+        now += 1
+    return order, now
+
+
+def _delay(first: Instruction, second: Instruction) -> int:
+    """The cycles from one instruction to another that must follow it."""
+    if first.result is not None and first.result not in second.operands:
+        return 0
+    multiplies = first.op.by_lane and second.op.by_lane
+    forwarded = multiplies and second.op.accumulates and first.result == second.operands[0]
+    return cost(first.op).busy if forwarded else cost(first.op).latency
+
+
+class _Rest:
+    """The instructions not yet placed. They always fit in their old order, so we never stick."""
+
+    def __init__(self, graph: Graph, room: Room) -> None:
+        self.graph = graph
+        self.places = list(range(len(graph.code)))
+        self.readers: list[list[int]] = [[] for _ in graph.code]
+        for place, sources in enumerate(graph.sources):
+            for source in sources:
+                self.readers[source].append(place)
+        # For all registers and then for the low ones: what each result takes, and how many are
+        # spare just before each of the places.
+        self.files: list[tuple[list[bool], list[int]]] = []
+        writes = [each.result is not None for each in graph.code]
+        for takes, size in ((writes, room.registers), (graph.low, room.low)):
+            freed = [-taken for taken in takes]
+            for place, last in enumerate(graph.last_readers()):
+                freed[last] += takes[place]
+            self.files.append((takes, list(accumulate(freed, initial=size))))
+
+    def has_room_for(self, place: int) -> bool:
+        return all(min(spare) >= 0 for spare in self._spare_with_first(place))
+
+    def remove(self, place: int) -> None:
+        index = self.places.index(place)
+        for (_, spare), new in zip(self.files, self._spare_with_first(place), strict=True):
+            spare[: index + 2] = new
+        del self.places[index]
+        for source in self.graph.sources[place]:
+            self.readers[source].remove(place)
+
+    def _spare_with_first(self, place: int) -> list[list[int]]:
+        """The spare registers after `place` and each that it passes, if it ran next."""
+        index = self.places.index(place)
+        deaths = [
+            (source, self.places.index(readers[-2]) + 1 if len(readers) > 1 else 0)
+            for source in self.graph.sources[place]
+            if (readers := self.readers[source])[-1] == place
+        ]
+        changed = []
+        for takes, spare in self.files:
+            new = [count - takes[place] for count in spare[: index + 1]]
+            for source, death in deaths:
+                if takes[source]:
+                    new[death:] = [count + 1 for count in new[death:]]
+            changed.append(new)
+        return changed
