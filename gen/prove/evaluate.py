@@ -8,13 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..contract import Contract, CType
 from ..machine import Program
-from .graph import AND, CONSTANT, FLOOR, INPUT, OR, PRODUCT, SATURATED, SUM, Cone, Unproved, signed
+from .graph import AND, CONSTANT, FLOOR, INPUT, OR, PRODUCT, SATURATED, SUM, Cone, signed, unusable
 from .trace import Trace
 
 Integers = NDArray[np.int64]
 
 TYPES = {bits: np.dtype(f"int{bits}") for bits in (8, 16, 32, 64)}
-UNINITIALISED = "the result depends on a register or on memory that nothing has written"
 
 
 def evaluate(cone: Cone, given: Mapping[int, Integers], batch: int) -> Integers:
@@ -48,7 +47,7 @@ def evaluate(cone: Cone, given: Mapping[int, Integers], batch: int) -> Integers:
             elif kind == CONSTANT:
                 value = np.full(batch, k)
             else:
-                raise Unproved(node, UNINITIALISED)
+                raise unusable(node, kind)
             values[node] = value.astype(TYPES[bits], copy=False)
         for node in expired:
             values.pop(node, None)

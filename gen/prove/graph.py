@@ -34,6 +34,16 @@ class Unproved(Exception):
         self.node, self.cause = node, cause
 
 
+def unusable(node: int, kind: int) -> Unproved:
+    """The refusal of a node for which an analysis has no rule."""
+    causes = {
+        INPUT: "an operand is used without being reduced to -1..1",
+        UNDEFINED: "the result depends on a register or on memory that nothing has written",
+        SATURATED: "a high product may saturate, or has no constant factor",
+    }
+    return Unproved(node, causes.get(kind, "a shift, mask or comparison has no algebraic meaning"))
+
+
 def signed(value: int, bits: int) -> int:
     half = 1 << bits - 1
     return (value + half) % (2 * half) - half

@@ -1,0 +1,157 @@
+"""The identity test: a lane that is affine in each operand is a known multiple of the product.
+
+Their difference is bi-affine too. If it is not zero for some operands in the contract, random
+ones expose it with a probability that depends only on the modulus and the operands' ranges.
+"""
+
+import secrets
+from fractions import Fraction
+from math import gcd
+
+import numpy as np
+
+from ..contract import Argument, Contract
+from ..errors import ProofError
+from ..polynomial import Polynomial
+from .evaluate import Integers, run
+from .graph import Cone, Unproved
+from .trace import REMEDY
+
+SECURITY = 128  # a wrong program passes with probability at most 2^-SECURITY
+WORD = 1 << 16
+
+
+def lift(contract: Contract, values: Integers) -> Integers:
+    """The integers that a kernel multiplies in place of these coefficients."""
+    return (values + 1) % 3 - 1 if contract.kind == "mul3" else values
+
+
+class Claim:
+    """That each output is a function of a lane which holds a multiple of P, modulo `working`.
+
+    P is a coefficient of the lifted operands' product. It is known modulo q, or for `mul3` it
+    is an integer, from the ring over Z whose modulus has centred coefficients.
+    """
+
+    def __init__(self, contract: Contract, hint: int) -> None:
+        ring, self.contract = contract.ring, contract
+        self.exact = contract.kind == "mul3"
+        if not 2 <= hint <= WORD or (hint % 2 == 0 and WORD % hint):
+            raise ProofError(f"{hint} is not odd or a power of two, within 2..{WORD}", REMEDY)
+        if hint != ring.q and not self.exact:
+            raise ProofError(f"the program computes modulo {hint} and not {ring.q}", REMEDY)
+        self.working = hint if hint % 2 else WORD
+        self.polynomial = ring.modulus.modulo(ring.q)
+        self.prime = next(d for d in range(2, hint + 1) if hint % d == 0)
+        if self.exact:
+            # Beyond this, no new pair of residues modulo 3 and the working modulus occurs.
+            bound = product_bound(self.polynomial, 3 * self.working)
+            self.products = np.arange(-bound, bound + 1)
+        else:
+            self.products = np.arange(ring.q)
+
+    def modulus(self, scale: int) -> int:
+        """Modulo which `scale` times P is known."""
+        return self.working if self.exact else gcd(self.working, self.contract.ring.q * scale)
+
+    def meanings(self, lane: int, scale: int) -> Integers:
+        """For each residue of a lane, the result modulo q that it stands for, or else -1."""
+        q, modulus = self.contract.ring.q, self.modulus(scale)
+        residues, meanings = scale * self.products % modulus, np.full(modulus, -1)
+        meanings[residues] = self.products % q
+        if (meanings[residues] != self.products % q).any():
+            raise Unproved(
+                lane,
+                f"a lane holds {scale} P modulo {modulus}, which does not determine P modulo {q}"
+                f" for P in {self.products[0]}..{self.products[-1]}",
+            )
+        return meanings
+
+    def samples(self, argument: Argument) -> tuple[Integers, Fraction]:
+        """Coefficients to draw from, and the chance that they miss a nonzero affine function.
+
+        If it depends on some coefficient x, then whatever the others are, its zeros lie in one
+        class of x modulo a divisor of the modulus. None has more than its share of these.
+        """
+        values = np.arange(argument.low, argument.high + 1)
+        if self.exact:
+            values = values[:3]
+            if self.prime == 2 and len(values) == 3:
+                values = values[lift(self.contract, values) >= 0]
+        elif len(values) >= self.prime:
+            return values[: len(values) - len(values) % self.prime], Fraction(1, self.prime)
+        # Here they are distinct modulo the least prime, or are all that the operand can be.
+        return values, Fraction(1, len(values)) if len(values) > 1 else Fraction(0)
+
+    def trials(self) -> int:
+        (_, left), (_, right) = map(self.samples, (self.contract.left, self.contract.right))
+        miss = 1 - (1 - left) * (1 - right)
+        count = 1
+        while miss**count > Fraction(1, 1 << SECURITY):
+            count += 1
+        return count
+
+    def test(self, lanes: Cone) -> list[int]:
+        """Finds the scale of each of the cone's targets, and tests that it holds that times P."""
+        contract, n = self.contract, self.contract.ring.degree
+        left, right = (
+            _draw(self.samples(argument)[0], self.trials() * n).reshape(-1, n)
+            for argument in (contract.left, contract.right)
+        )
+        # One fixed product, 1 times (1 + x + x^2 + ...), shows the scales before chance has a say.
+        one, ones = np.eye(1, n, dtype=np.int64), np.ones((1, n), np.int64)
+        held = run(lanes, np.vstack([one, left]), np.vstack([ones, right]))
+        scales: list[int] = (held[0] % self.working).tolist()
+        products = ring_product(
+            self.polynomial, self.working, lift(contract, left), lift(contract, right)
+        )
+        wrong = ((held[1:] - held[0] * products) % [self.modulus(s) for s in scales]).any(axis=0)
+        if wrong.any():
+            index = int(wrong.argmax())
+            raise Unproved(
+                lanes.targets[index],
+                f"coefficient {index} is not that of the product in {contract.ring}",
+            )
+        return scales
+
+
+def _draw(values: Integers, count: int) -> Integers:
+    """Uniform and independent choices, from the operating system's randomness."""
+    mask = (1 << (len(values) - 1).bit_length()) - 1
+    kept = np.empty(0, np.int64)
+    while len(kept) < count:
+        drawn = np.frombuffer(secrets.token_bytes(2 * count), np.uint16).astype(np.int64) & mask
+        kept = np.concatenate([kept, drawn[drawn < len(values)]])
+    return values[kept[:count]]
+
+
+def ring_product(polynomial: Polynomial, modulus: int, left: Integers, right: Integers) -> Integers:
+    """Schoolbook products in Z_modulus[x]/(polynomial), one for each row."""
+    n = polynomial.degree
+    # A sum of fewer than 2^21 products of 16 bits is exact in floating point.
+    pairs = zip((left % modulus).astype(float), (right % modulus).astype(float), strict=True)
+    full = np.array([np.convolve(f, g) for f, g in pairs]).T.astype(np.int64, order="C") % modulus
+    exponents, coefficients = _lower_terms(polynomial)
+    for top in reversed(range(n, 2 * n - 1)):
+        full[top - n + exponents] -= np.outer(coefficients, full[top] % modulus)
+    return full[:n].T % modulus
+
+
+def product_bound(polynomial: Polynomial, limit: int) -> int:
+    """Bounds the coefficients of a product of ternary operands over Z, up to `limit`."""
+    n = polynomial.degree
+    exponents, coefficients = _lower_terms(polynomial)
+    bounds = np.arange(1, n + 1)  # x^e comes from e + 1 pairs of coefficients
+    power = np.eye(1, n, n - 1, dtype=np.int64)[0]
+    for pairs in reversed(range(1, n)):
+        top, power = power[-1], np.concatenate([[0], power[:-1]])
+        power[exponents] -= top * coefficients
+        bounds += pairs * abs(power)
+        if bounds.max() >= limit:
+            return limit
+    return int(bounds.max())
+
+
+def _lower_terms(monic: Polynomial) -> tuple[Integers, Integers]:
+    terms = np.array(monic.terms[1:], np.int64).reshape(-1, 2)
+    return terms[:, 0], terms[:, 1]
