@@ -1,0 +1,14 @@
+/* The table of kernels, from the list in contracts.h. */
+#include "harness.h"
+
+/* Calling a kernel through a pointer of another type would be undefined, so each gets a wrapper. */
+#define WRAPPER(name, ...)                                                                         \
+    static void name##_untyped(void *result, const void *left, const void *right) {                \
+        name(result, left, right);                                                                 \
+    }
+#define ENTRY(name, ...) {#name, name##_untyped, __VA_ARGS__},
+
+KERNELS(WRAPPER)
+
+const struct kernel kernels[] = {KERNELS(ENTRY)};
+const size_t kernel_count = COUNT(kernels);

@@ -1,0 +1,31 @@
+"""The published records, which specs/records.toml lists."""
+
+import tomllib
+from dataclasses import dataclass
+from importlib.resources import files
+
+from ..contract import Contract
+
+
+@dataclass(frozen=True)
+class Record:
+    q: int
+    modulus: str
+    kinds: list[str]
+    method: str
+    code: str
+    modelled: dict[str, int]  # cycles, by core
+    stack: int
+    paper: str | None = None
+    published: int | None = None  # cycles on Cortex-A72 hardware
+
+
+def record_for(contract: Contract) -> Record | None:
+    text = (files("ntrugen.specs") / "records.toml").read_text(encoding="utf-8")
+    ring = contract.ring
+    for fields in tomllib.loads(text)["record"]:
+        record = Record(**fields)
+        same_ring = (record.q, record.modulus) == (ring.q, str(ring.modulus.modulo(ring.q)))
+        if same_ring and contract.kind in record.kinds:
+            return record
+    return None

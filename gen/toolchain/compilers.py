@@ -1,0 +1,104 @@
+"""The C compilers that we can drive."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import ToolError
+from . import tools
+from .tools import Outcome, host_is_aarch64, installed, require_packages, run
+from .workspace import scratch_folder
+
+CROSS_GCC = "aarch64-linux-gnu-gcc"
+CLANGS = ("clang", *(f"clang-{version}" for version in range(30, 13, -1)))
+
+# No C library, though memcpy and memset stay built in, so the code is what a hosted build gets.
+_BARE = ("-ffreestanding", "-fbuiltin", "-fno-stack-protector", "-nostdlib", "-static", "-Ibare")
+_LINES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Compiler:
+    name: str
+    command: tuple[str, ...]
+    cortex_a72: str = "-mcpu=cortex-a72"
+
+    def invoke(self, folder: Path, arguments: Sequence[str]) -> Outcome:
+        # Zig would otherwise keep every object in the user's home.
+        caches = dict.fromkeys(("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"), str(folder / "zig"))
+        return run([*self.command, *arguments], folder, {**os.environ, **caches})
+
+    def build(self, folder: Path, arguments: Sequence[str]) -> Path:
+        """Compile and link files of the folder, and return the program."""
+        outcome = self.invoke(folder, [*arguments, "-o", "program"])
+        if outcome.status:
+            lines = outcome.output.splitlines()[:_LINES_SHOWN]
+            raise ToolError(
+                "\n".join([f"{self.name} failed with status {outcome.status}:", *lines]),
+                "If this compiler builds other C, please report this with the spec.",
+            )
+        return folder / "program"
+
+    def build_bare(self, folder: Path, arguments: Sequence[str], entry: str) -> Path:
+        """Build a program for the emulator, in a workspace. It may call any function in it."""
+        linker = (f"-Wl,-e,{entry}", "-Wl,--no-gc-sections")
+        return self.build(folder, [*_BARE, *linker, *arguments, "bare/string.c"])
+
+    def describe(self, folder: Path) -> str:
+        version = self.invoke(folder, ["--version"]).output.partition("\n")[0].strip()
+        return version if version.startswith(self.name) else f"{self.name}, {version}"
+
+    def accepts(self, source: str, *flags: str) -> bool:
+        """A compiler on the PATH may still lack its linker or its headers."""
+        with scratch_folder() as folder:
+            (folder / "probe.c").write_text(source)
+            return self.invoke(folder, [*flags, "probe.c", "-o", "probe"]).status == 0
+
+
+def gcc(name: str = CROSS_GCC) -> Compiler:
+    """A gcc for AArch64 Linux. Its programs are static, so that qemu needs no libraries."""
+    return Compiler(name, (name, "-static"))
+
+
+def clang(name: str) -> Compiler:
+    """A clang, aimed at AArch64 Linux."""
+    return Compiler(name, (name, "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static"))
+
+
+def ziglang() -> Compiler:
+    """The clang inside the ziglang package. It builds only bare programs: a libc takes a minute."""
+    command = (sys.executable, "-m", "ziglang", "cc", "-target", "aarch64-freestanding")
+    return Compiler("ziglang", (*command, "-g0", "-fno-sanitize=undefined"), "-mcpu=cortex_a72")
+
+
+def host_compiler() -> Compiler | None:
+    if tools.SYSTEM not in ("linux", "darwin"):
+        return None
+    return _first_hosted(Compiler(name, (name,)) for name in installed("cc", "gcc", *CLANGS))
+
+
+def cross_compiler() -> Compiler | None:
+    """One that builds AArch64 Linux programs."""
+    return _first_hosted(_for_aarch64())
+
+
+def bare_compiler() -> Compiler:
+    """One that builds bare AArch64 programs."""
+    probe = "#include <arm_neon.h>\nvoid _start(void) {}\n"
+    for compiler in _for_aarch64():
+        if compiler.accepts(probe, *_BARE):
+            return compiler
+    require_packages("there is no gcc or clang for AArch64", "ziglang")
+    return ziglang()
+
+
+def _for_aarch64() -> list[Compiler]:
+    native = ["gcc"] if host_is_aarch64() and tools.SYSTEM == "linux" else []
+    return [*map(gcc, installed(CROSS_GCC, *native)), *map(clang, installed(*CLANGS))]
+
+
+def _first_hosted(compilers: Iterable[Compiler]) -> Compiler | None:
+    probe = "#include <sys/mman.h>\nint main(void) { return 0; }\n"
+    return next((compiler for compiler in compilers if compiler.accepts(probe)), None)

@@ -1,0 +1,82 @@
+"""A temporary folder that holds the C harness and the kernels for it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..contract import Argument, Contract
+from ..errors import ToolError
+from ..pipeline import Generated
+
+KERNEL = "kernel"  # a folder of their own, since a spec may share its name with a harness file
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    try:
+        with TemporaryDirectory(prefix="ntrugen-") as name:
+            yield Path(name)
+    except OSError as error:
+        raise ToolError(
+            f"cannot work in a temporary folder: {error}",
+            "Set TMPDIR to a writable folder with free space.",
+        ) from error
+
+
+@contextmanager
+def workspace(generated: Generated) -> Iterator[Path]:
+    with scratch_folder() as folder:
+        _copy_c(files("ntrugen.c_harness"), folder)
+        (folder / KERNEL).mkdir()
+        for name, text in generated.files.items():
+            (folder / KERNEL / name).write_text(text, encoding="utf-8")
+        (folder / "contracts.h").write_text(contracts_header(generated), encoding="utf-8")
+        yield folder
+
+
+def file_name(generated: Generated, suffix: str) -> str:
+    return next(name for name in generated.files if name.endswith(suffix))
+
+
+def kernel_source(generated: Generated) -> str:
+    """The path of the kernels' C within a workspace."""
+    return f"{KERNEL}/{file_name(generated, '.c')}"
+
+
+def function_name(generated: Generated, contract: Contract) -> str:
+    return f"{generated.prefix}_{contract.kind}"
+
+
+def contracts_header(generated: Generated) -> str:
+    """What the harness must know of the kernels. c_harness/harness.h gives the format."""
+    ring = generated.spec.ring
+    # A kernel mod 3 divides by the same integer polynomial, so its terms are reduced mod both.
+    terms = ", ".join(f"{{{e}, {c}}}" for e, c in ring.modulus.modulo(3 * ring.q).terms)
+    entries = (_entry(generated, kernel.contract) for kernel in generated.spec.kernels)
+    return (
+        f'#include "{KERNEL}/{file_name(generated, ".h")}"\n'
+        f"#define DEGREE {ring.degree}\n"
+        f"#define MODULUS {{{terms}}}\n"
+        f"#define KERNELS(KERNEL) {' '.join(entries)}\n"
+    )
+
+
+def _entry(generated: Generated, contract: Contract) -> str:
+    arguments = ", ".join(map(_argument, (contract.result, contract.left, contract.right)))
+    return f"KERNEL({function_name(generated, contract)}, {contract.ring.q}, {arguments})"
+
+
+def _argument(argument: Argument) -> str:
+    return f"{{{argument.ctype.removesuffix('_t').upper()}, {argument.low}, {argument.high}}}"
+
+
+def _copy_c(source: Traversable, folder: Path) -> None:
+    for entry in source.iterdir():
+        if entry.name.endswith((".c", ".h")):
+            folder.mkdir(exist_ok=True)
+            (folder / entry.name).write_bytes(entry.read_bytes())
+        elif entry.is_dir():
+            _copy_c(entry, folder / entry.name)
