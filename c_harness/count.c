@@ -4,6 +4,7 @@
  */
 #define _DEFAULT_SOURCE
 
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +28,9 @@ static int open_counter(void) {
     };
     int counter = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0UL);
     if (counter < 0) {
-        perror("perf_event_open");
+        perror(errno == EACCES || errno == EPERM
+                   ? "perf_event_open is refused (see sysctl kernel.perf_event_paranoid)"
+                   : "perf_event_open offers no cycle counter here");
         exit(1);
     }
     return counter;

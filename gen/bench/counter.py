@@ -30,6 +30,5 @@ def count_cycles(
         return Uncounted(error.cause)
     outcome = tools.run([str(program)], folder)
     if outcome.status:
-        refusal = outcome.output.strip() or f"status {outcome.status}"
-        return Uncounted(f"{refusal}; see `sysctl kernel.perf_event_paranoid`")
+        return Uncounted(outcome.output.strip() or f"counting ended with status {outcome.status}")
     return [int(line) for line in outcome.output.split()]
