@@ -1,0 +1,1 @@
+"""What transforms are written with: problems, symbolic coefficients and small circuits."""

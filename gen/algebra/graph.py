@@ -1,0 +1,165 @@
+"""The whole product as one graph of operations on vectors of coefficients, modulo one number.
+
+Zeros, signs and repeated operations fold away as the graph is built. It says nothing of ranges,
+registers or memory.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ..machine import LANES, Array
+from ..polynomial import centred
+
+
+class Kind(Enum):
+    INPUT = auto()  # coefficients of the operand `detail`, from index `constant` on
+    ZERO = auto()
+    BLANK = auto()  # a zero that is treated like any other value, to keep instances alike
+    COPY = auto()  # likewise, an input that is
+    NEG = auto()
+    ADD = auto()
+    SUB = auto()
+    SCALE = auto()  # times `constant`
+    EXT = auto()  # a vector's worth of its two arguments side by side, from lane `detail` on
+    PRODUCT = auto()  # `constant` times the Toeplitz block `detail` of (low, high), times a vector
+    LIFT = auto()  # the centred residue modulo 3
+    OUTPUT = auto()  # the result's coefficients from index `constant` on, before they are unscaled
+
+
+class Block(NamedTuple):
+    """Row i, column j of a Toeplitz block is lane LANES + i - j of its two vectors side by side."""
+
+    rows: int
+    columns: tuple[int, ...]  # the lanes of the multiplied vector that may be nonzero
+    diagonals: tuple[int, ...]  # likewise, of the two vectors
+
+    @property
+    def full(self) -> bool:
+        return self.rows == len(self.columns) == LANES and set(self.diagonals) >= {
+            *range(1, 2 * LANES)
+        }
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    kind: Kind
+    args: tuple["Node", ...]
+    detail: Array | Block | int | None
+    constant: int
+    phase: int  # when it is computed; lowering cuts the graph between phases
+    operands: int  # 1 if it depends on the left one only, 2 on the right one, 3 on both
+    index: int  # in order of creation, so arguments come first
+
+
+class Signed(NamedTuple):
+    node: Node
+    sign: int = 1
+
+
+Vector = Signed | None  # None is zero
+
+
+class TooLarge(Exception):
+    """The graph has outgrown any program that could be printed."""
+
+
+MAX_NODES = 300_000
+
+
+class Graph:
+    def __init__(self, modulus: int) -> None:
+        self.modulus = modulus
+        self.nodes: list[Node] = []
+        self.step = 0  # the expansion moves this along
+        self.specialise = True  # whether twiddles of 1 and -1 fold
+        self._known: dict[tuple[object, ...], Node] = {}
+        self.zero = self.fresh(Kind.ZERO)
+
+    def fresh(
+        self, kind: Kind, *args: Node, detail: Array | Block | int | None = None, constant: int = 0
+    ) -> Node:
+        if len(self.nodes) == MAX_NODES:
+            raise TooLarge
+        # A step gathers lanes before it computes, so that the irregular part can be cut off.
+        phase = 2 * self.step + (kind not in (Kind.EXT, Kind.BLANK, Kind.LIFT))
+        operands = 0
+        if kind in (Kind.INPUT, Kind.ZERO):
+            phase, operands = -1, (detail is Array.LEFT) + 2 * (detail is Array.RIGHT)
+        for arg in args:
+            phase, operands = max(phase, arg.phase), operands | arg.operands
+        self.nodes.append(Node(kind, args, detail, constant, phase, operands, len(self.nodes)))
+        return self.nodes[-1]
+
+    def node(
+        self, kind: Kind, *args: Node, detail: Array | Block | int | None = None, constant: int = 0
+    ) -> Node:
+        key = (kind, args, detail, constant, 0 if kind is Kind.INPUT else self.step)
+        if key not in self._known:
+            self._known[key] = self.fresh(kind, *args, detail=detail, constant=constant)
+        return self._known[key]
+
+    def _find(self, kind: Kind, *args: Node, constant: int = 0) -> Node | None:
+        return self._known.get((kind, args, None, constant, self.step))
+
+    def add(self, a: Vector, b: Vector) -> Vector:
+        if a is None or b is None:
+            return a or b
+        if a.sign == b.sign:
+            known = self._find(Kind.ADD, b.node, a.node)
+            return Signed(known or self.node(Kind.ADD, a.node, b.node), a.sign)
+        plus, minus = (a.node, b.node) if a.sign > 0 else (b.node, a.node)
+        if known := self._find(Kind.SUB, minus, plus):
+            return Signed(known, -1)
+        return Signed(self.node(Kind.SUB, plus, minus))
+
+    def scale(self, a: Vector, factor: int) -> Vector:
+        if a is None or not factor % self.modulus:
+            return None
+        factor = centred(factor * a.sign, self.modulus)
+        if abs(factor) == 1:
+            return Signed(a.node, factor)
+        if known := self._find(Kind.SCALE, a.node, constant=-factor):
+            return Signed(known, -1)
+        if factor < 0 and (-factor).bit_count() == 1:  # a shift, if the sign goes elsewhere
+            return Signed(self.node(Kind.SCALE, a.node, constant=-factor), -1)
+        return Signed(self.node(Kind.SCALE, a.node, constant=factor))
+
+    def twiddle(self, a: Vector, factor: int) -> Vector:
+        """Like `scale`, for a factor that differs between instances which should share code."""
+        if a is None or self.specialise:
+            return self.scale(a, factor)
+        return Signed(
+            self.fresh(Kind.SCALE, a.node, constant=centred(factor, self.modulus)), a.sign
+        )
+
+    def with_sign(self, a: Vector, sign: int) -> Node:
+        """A node that holds sign * a."""
+        if a is None:
+            return self.zero
+        if a.sign == sign:
+            return a.node
+        if a.node.kind is Kind.SUB and a.node.phase == 2 * self.step + 1:
+            return self.node(Kind.SUB, *reversed(a.node.args))
+        return self.node(Kind.NEG, a.node)
+
+    def ext(self, a: Vector, b: Vector, start: int) -> Vector:
+        if start in (0, LANES):
+            return b if start else a
+        if a is None and b is None:
+            return None
+        sign = max(v.sign for v in (a, b) if v)
+        pair = self.with_sign(a, sign), self.with_sign(b, sign)
+        return Signed(self.node(Kind.EXT, *pair, detail=start), sign)
+
+    def product(self, low: Vector, high: Vector, by: Vector, block: Block, factor: int) -> Vector:
+        if by is None or (low is None and high is None):
+            return None
+        sign = max(v.sign for v in (low, high) if v)
+        args = self.with_sign(low, sign), self.with_sign(high, sign), by.node
+        node = self.fresh(Kind.PRODUCT, *args, detail=block, constant=factor)
+        return Signed(node, sign * by.sign)
+
+
+def negated(a: Vector) -> Vector:
+    return a and Signed(a.node, -a.sign)

@@ -1,0 +1,24 @@
+"""Seeing a problem as a Toeplitz product."""
+
+from collections.abc import Callable
+
+from .problems import Inapplicable, Problem, Tensor, Toeplitz
+from .strip import Strip
+
+
+def toeplitz_matrix(problem: Problem) -> Callable[[Strip], Strip]:
+    """What turns the first operand into its matrix. Modulo x^n - c, that is c a and then a."""
+    if isinstance(problem, Toeplitz):
+        return lambda a: a
+    if isinstance(problem, Tensor):
+        degrees = " and ".join(str(axis.degree) for axis in problem.axes)
+        raise Inapplicable(
+            f"good_thomas left an axis unsplit, of degree {degrees}",
+            "Split it by cooley_tukey, rader or winograd first. `quadratic` takes degree 2.",
+        )
+    if (twist := problem.twist) is None:
+        raise Inapplicable(
+            "only a modulus x^n - c makes the product a Toeplitz one",
+            "Put embed or wrap before it.",
+        )
+    return lambda a: Strip.join([a.twiddled(twist), a])

@@ -1,0 +1,62 @@
+"""From a plan to a machine program. Every decision about the machine is made here."""
+
+from collections.abc import Sequence
+
+from ..algebra.graph import TooLarge
+from ..contract import Contract, Ring
+from ..errors import SpecError
+from ..expand import Expansion, expand
+from ..machine import LANES, Program
+from ..plan import plan
+from ..spec.model import Kernel
+from .cuts import Cuts, body
+from .layout import slots
+from .modulus import Modulus
+from .reductions import reduced
+from .select import Selector, arguments
+from .tasks import Loop, Tasks
+
+# The contract allows 24 KiB of code. The rest is for spills, pointers and calls.
+MAX_INSTRUCTIONS = 5700
+
+
+def lower_kernel(ring: Ring, kernel: Kernel) -> Program:
+    contract, modulus = kernel.contract, Modulus(ring.q)
+    too_large = SpecError(
+        f"this chain leaves {contract.kind} more than the 24 KiB of code that a kernel may have",
+        f"Use smaller radices and base products, and keep blocks a multiple of {LANES} long.",
+        kernel.place,
+    )
+    try:
+        expansion = expand(plan(ring, kernel), contract)
+    except TooLarge:
+        raise too_large from None
+    cuts = Cuts(Tasks(expansion, contract), modulus, MAX_INSTRUCTIONS)
+    budget = MAX_INSTRUCTIONS
+    while loops := cuts.within(budget):
+        program = _program(loops, expansion, contract, modulus)
+        excess = sum(len(stage.setup + stage.body) for stage in program.stages) - MAX_INSTRUCTIONS
+        if excess <= 0:
+            return program
+        budget -= max(excess, MAX_INSTRUCTIONS // 20)
+    raise too_large
+
+
+def _program(
+    loops: Sequence[Loop], expansion: Expansion, contract: Contract, modulus: Modulus
+) -> Program:
+    bodies = [body(loop, modulus) for loop in loops]
+    if modulus.odd:
+        ranges = {array: (a.low, a.high) for array, a in arguments(contract).items()}
+        bodies = reduced(bodies, modulus, ranges)
+    layout = slots(bodies)
+    selector = Selector(contract, modulus, expansion.scale, layout)
+    stages = []
+    for number, terms in enumerate(bodies, 1):
+        first = loops[number - 1].phases.start
+        steps = sorted({t.nodes[0].phase // 2 for t in terms if t.nodes[0].phase >= first})
+        middle = len(expansion.steps) // 2 - 1
+        job = "split" if steps[-1] < middle else "multiply" if steps[0] <= middle else "join"
+        notes = tuple(expansion.steps[step] for step in steps)
+        stages.append(selector.stage(f"{job}{number}", notes, terms))
+    return Program(modulus.q, LANES * (max(layout.values(), default=0) + 1), tuple(stages))

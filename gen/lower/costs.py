@@ -1,0 +1,93 @@
+"""Rough costs of a loop's terms, for choosing where to cut and where to reduce."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..machine import LANES
+from .modulus import Modulus
+from .terms import Do, Term
+
+_REGISTERS = 26  # of 32, less constants and what lives within one term
+
+
+class Work(NamedTuple):
+    multiplier: int = 0  # cycles of the one pipe that multiplies
+    others: int = 0  # operations that can go to the other pipe
+    loads: int = 0
+    stores: int = 0
+    instructions: int = 0
+
+    @property
+    def tenths(self) -> int:
+        """Of a cycle. No schedule quite hides what is off the busiest pipe, so that counts a little."""
+        busiest = max(10 * self.multiplier, 5 * (self.multiplier + self.others), 20 * self.stores)
+        return busiest + self.others + 6 * (self.loads + self.stores)
+
+
+_FIXED = {  # multiplier cycles, other operations, instructions
+    Do.LOAD: (0, 0, 1),
+    Do.STORE: (0, 0, 1),
+    Do.LIFT: (0, 2, 2),
+    Do.BARRETT: (6, 0, 3),
+    Do.SHIFT_REDUCE: (2, 1, 2),
+    Do.BARRETT_REDUCE: (4, 0, 2),
+}
+
+
+def work(terms: Sequence[Term], modulus: Modulus, spills: tuple[int, int] = (0, 0)) -> Work:
+    multiplier = others = instructions = 0
+    loads, stores = spills
+    for term in terms:
+        cost = _FIXED.get(term.do) or _cost(term, modulus.odd)
+        multiplier += cost[0]
+        others += cost[1]
+        instructions += cost[2]
+        loads += term.do is Do.LOAD
+        stores += term.do is Do.STORE
+    return Work(multiplier, others, loads, stores, instructions + sum(spills))
+
+
+def _cost(term: Term, odd: bool) -> tuple[int, int, int]:
+    count = len(term.args)
+    match term.do:
+        case Do.DOT if odd and count == 1:
+            return _FIXED[Do.BARRETT]
+        case Do.DOT | Do.MONTGOMERY if odd:
+            return 2 * count + 4, 2, 2 * count + 5
+        case Do.DOT | Do.PLAIN:
+            if count == 1 and len(term.factors[0]) == 1 and term.factors[0][0].bit_count() == 1:
+                return 0, 1, 1
+            count -= term.factors[0] == (1,)
+            return 2 * count, 0, count
+        case Do.PRODUCTS:
+            halved = sum(product.halved for product in term.blocks)
+            columns = sum(len(product.block.columns) for product in term.blocks)
+            multiplier, others = 2 * columns - 4 * halved, columns - len(term.blocks) + 6 * halved
+            return multiplier, others, others + (2 * columns - LANES // 4 if odd else columns)
+        case Do.NARROW:
+            return (6, 2, 5) if odd else (2, 0, 1)
+        case Do.FINISH:
+            return (6, 3, 6) if odd else (2, 1, 2)
+    return 0, 1, 1
+
+
+def spills(terms: Sequence[Term]) -> tuple[int, int]:
+    """The loads and stores that the order adds, if what is needed latest makes room (Belady)."""
+    later: dict[Term, list[int]] = {term: [] for term in terms}
+    for at in reversed(range(len(terms))):
+        for arg in dict.fromkeys(terms[at].args):
+            later[arg].append(at)
+    held: dict[Term, int] = {}  # with when it is needed next
+    saved = {term for term in terms if term.do is Do.LOAD}
+    loads = stores = 0
+    for term in terms:
+        for arg in dict.fromkeys(term.args):
+            loads += held.pop(arg, None) is None
+            later[arg].pop()
+        held |= {value: later[value][-1] for value in (*term.args, term) if later[value]}
+        while len(held) > _REGISTERS:
+            latest = max(held, key=held.__getitem__)
+            del held[latest]
+            stores += latest not in saved
+            saved.add(latest)
+    return loads, stores

@@ -1,0 +1,79 @@
+"""Fold additions into the multiplications that feed them, which can accumulate for nothing."""
+
+from collections.abc import Sequence
+
+from ..machine import LANES
+from .modulus import WIDE_LIMIT, Modulus
+from .terms import Do, Term, uses
+
+
+def fused(terms: Sequence[Term], modulus: Modulus) -> list[Term]:
+    """Changes the terms in place, and returns those that remain."""
+    used = uses(terms)
+    absorbed: set[Term] = set()
+    for term in terms:
+        if term.do in (Do.ADD, Do.SUB):
+            a, b = term.args
+            orders = [(a, b, 1), (b, a, 1)] if term.do is Do.ADD else [(a, b, -1)]
+            for first, second, sign in orders:
+                if used[second] == 1 and _fuse(
+                    term, first, used[first] == 1, second, sign, modulus
+                ):
+                    absorbed |= {a, b} - set(term.args)
+                    break
+
+    remaining: list[Term] = []
+    narrowed: dict[Term, Term] = {}
+    for term in terms:
+        if term not in absorbed:
+            kept = term.args[:1] if term.do is Do.PRODUCTS and term.base else ()
+            term.args = kept + tuple(narrowed.get(arg, arg) for arg in term.args[len(kept) :])
+            remaining.append(term)
+            if term.do is Do.PRODUCTS and (modulus.odd or term.factors != ((1,),)):
+                narrowed[term] = Term(Do.NARROW, (term,), term.nodes, term.factors)
+                remaining.append(narrowed[term])
+    used = uses(remaining)
+    return [term for term in remaining if used[term] or term.do is Do.STORE]
+
+
+def _fuse(term: Term, first: Term, alone: bool, second: Term, sign: int, modulus: Modulus) -> bool:
+    """Make the term first + sign * second, if that can be one sum. Only it uses `second`."""
+    if second.do is Do.DOT:
+        factors = tuple(tuple(sign * c for c in factor) for factor in second.factors)
+        if modulus.odd:
+            if not (alone and first.do is Do.DOT) or len(first.args + second.args) > _room(modulus):
+                return False
+            term.args, term.factors = first.args + second.args, first.factors + factors
+        elif len(factors) == 1 and any(abs(c).bit_count() > 1 for c in factors[0]):
+            term.args, term.factors = (first, *second.args), ((1,), *factors)
+        else:
+            return False
+        term.do = Do.DOT
+        return True
+
+    if second.do is not Do.PRODUCTS or second.base:
+        return False
+    if first.do is Do.PRODUCTS:
+        most = WIDE_LIMIT // (LANES * modulus.reduced**2)
+        if first.factors != second.factors or (
+            modulus.odd and _depth(first) + _depth(second) > most
+        ):
+            return False
+    elif modulus.odd or second.factors != ((1,),):
+        return False
+    blocks = tuple(product._replace(sign=sign * product.sign) for product in second.blocks)
+    if alone and first.do is Do.PRODUCTS:
+        term.args, term.blocks = first.args + second.args, first.blocks + blocks
+    else:
+        term.args, term.blocks = (first, *second.args), blocks
+    term.do, term.factors = Do.PRODUCTS, second.factors
+    return True
+
+
+def _room(modulus: Modulus) -> int:
+    """How many multiples of reduced values a Montgomery reduction is sure to take."""
+    return modulus.montgomery_limit // (modulus.reduced * (modulus.q // 2))
+
+
+def _depth(term: Term) -> int:
+    return len(term.blocks) + (_depth(term.base) if term.base else 0)

@@ -1,0 +1,53 @@
+"""Give each stored vector a slot of the scratch array.
+
+Of the loop that writes a vector and the loop that reads it, the one with the longer body gets it
+in its own order, round after round, and so needs few pointers. Slots are used again once read.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..algebra.graph import Kind, Node
+from .terms import Do, Term
+
+
+def slots(bodies: Sequence[Sequence[Term]]) -> dict[Node, int]:
+    written: dict[Node, int] = {}  # counted in rounds, over all the loops
+    last_read: dict[Node, int] = {}
+    clock = 0
+    for body in bodies:
+        for term in body:
+            if term.do in (Do.LOAD, Do.STORE):
+                times = written if term.do is Do.STORE else last_read
+                for now, node in enumerate(term.nodes, clock):
+                    times[node] = max(now, times.get(node, 0))
+        clock += len(body[0].nodes)
+
+    unclaimed = {node for node in written if node.kind is not Kind.OUTPUT}
+    regions: list[list[Node]] = []
+    for body in sorted(bodies, key=lambda body: (len(body[0].nodes) == 1, -len(body))):
+        for do in (Do.LOAD, Do.STORE):
+            rounds = zip(*(term.nodes for term in body if term.do is do), strict=True)
+            region = list(dict.fromkeys(n for nodes in rounds for n in nodes if n in unclaimed))
+            unclaimed.difference_update(region)
+            regions += [region] if region else []
+
+    total = sum(map(len, regions))
+    busy_until = np.full(2 * total + 1, -1)
+    low = high = total  # the array can grow at either end
+    slot: dict[Node, int] = {}
+    for region in sorted(regions, key=lambda region: min(written[node] for node in region)):
+        start = _place(np.array([written[node] for node in region]), busy_until, low, high)
+        low, high = min(low, start), max(high, start + len(region))
+        for at, node in enumerate(region, start):
+            slot[node], busy_until[at] = at, last_read.get(node, written[node])
+    return {node: at - low for node, at in slot.items()}
+
+
+def _place(written: NDArray[np.int64], busy_until: NDArray[np.int64], low: int, high: int) -> int:
+    """The start that widens low..high least, where each slot is free by the time it is written."""
+    size = len(written)
+    starts = sorted(range(low - size, high + 1), key=lambda s: max(high, s + size) - min(low, s))
+    return next(s for s in starts if (busy_until[s : s + size] < written).all())

@@ -1,0 +1,111 @@
+"""Search for where to reduce, over all the loops of a kernel.
+
+Reducing a value early can spare several reductions later, even in another loop. So the results of
+each step get a limit, and the limits are tuned one at a time against the estimated cycles.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..algebra.graph import Kind, Node
+from ..machine import Array
+from .bounds import Bounder, Range
+from .costs import work
+from .modulus import Modulus
+from .terms import Do, Term
+
+Site = tuple[int, int, int]  # a loop, a phase, and the operands that the values depend on
+Limits = Mapping[Site, int]
+
+_SWEEPS = 2
+_TRIES = 5  # limits for one site in one sweep
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    tenths: int
+    bodies: list[Bounder]
+
+
+def reduced(
+    bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[Array, Range]
+) -> list[list[Term]]:
+    """The bodies, with a method for every multiplication and the reductions that they need."""
+    search = _Search(bodies, modulus, inputs)
+    stores = [site for site, terms in search.sites.items() if search.stored.issuperset(terms)]
+    starts = [dict.fromkeys(stores, modulus.q * n // 4) for n in (4, 5, 6, 8)]
+    limits = min([{}, *starts], key=lambda limits: search.outcome(limits).tenths)
+    for _ in range(_SWEEPS):
+        for site in search.sites:
+            without = {other: limit for other, limit in limits.items() if other != site}
+            options = [
+                limits,
+                without,
+                *(without | {site: n} for n in search.limits(site, without)),
+            ]
+            limits = min(options, key=lambda limits: search.outcome(limits).tenths)
+    return [body.terms for body in search.outcome(limits).bodies]
+
+
+class _Search:
+    def __init__(
+        self, bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[Array, Range]
+    ) -> None:
+        self._bodies, self._modulus, self._inputs = bodies, modulus, inputs
+        self._known: dict[tuple[object, ...], tuple[Bounder, int]] = {}
+        stores = [term for body in bodies for term in body if term.do is Do.STORE]
+        self.stored = {store.args[0] for store in stores}
+        homes: dict[Node, Term] = {node: store for store in stores for node in store.nodes}
+        # For each load of each loop: the stores or operands that it reads in one round or another.
+        self._sources = [
+            {
+                term: {n.detail if n.kind is Kind.INPUT else homes[n] for n in term.nodes}
+                for term in body
+                if term.do is Do.LOAD
+            }
+            for body in bodies
+        ]
+        self.sites: dict[Site, list[Term]] = {}
+        for number, body in enumerate(bodies):
+            results = {
+                arg: None
+                for term in body
+                for arg in term.args
+                if arg.do not in (Do.LOAD, Do.PRODUCTS, Do.FINISH, Do.ZERO, Do.LIFT)
+                and (term.do is Do.STORE or term.nodes[0].phase > arg.nodes[0].phase)
+            }
+            for term in results:
+                site = number, term.nodes[0].phase, term.nodes[0].operands
+                self.sites.setdefault(site, []).append(term)
+
+    def limits(self, site: Site, others: Limits) -> list[int]:
+        """Limits worth trying: just under the sizes that the site's values have, well spread."""
+        sizes = self.outcome(others).bodies[site[0]].sizes
+        found: list[int] = []
+        for size in sorted({sizes[term] for term in self.sites[site]}, reverse=True):
+            if size > self._modulus.q and (not found or 8 * size < 7 * found[-1]):
+                found.append(size)
+        found = [7 * size // 8 for size in found]
+        spread = found[:: max(1, -(-len(found) // (_TRIES - 1)))]
+        return [*spread, 7 * self._modulus.q // 8] if found else []
+
+    def outcome(self, limits: Limits) -> _Outcome:
+        ranges: dict[object, Range] = dict(self._inputs.items())
+        tenths, bounded = 0, []
+        for number, body in enumerate(self._bodies):
+            loaded = {
+                load: (min(ranges[s][0] for s in sources), max(ranges[s][1] for s in sources))
+                for load, sources in self._sources[number].items()
+            }
+            own = sorted((site, limit) for site, limit in limits.items() if site[0] == number)
+            key = number, *loaded.values(), *own
+            if key not in self._known:
+                by_term = {term: limit for site, limit in own for term in self.sites[site]}
+                bounder = Bounder(body, self._modulus, loaded, by_term)
+                rounds = len(body[0].nodes)
+                self._known[key] = bounder, rounds * work(bounder.terms, self._modulus).tenths
+            bounder, cost = self._known[key]
+            ranges |= bounder.stored.items()
+            tenths += cost
+            bounded.append(bounder)
+        return _Outcome(tenths, bounded)

@@ -1,0 +1,111 @@
+"""A loop's body as terms: one for the matching nodes of all its rounds."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ..algebra.graph import Block, Kind, Node
+from .tasks import Loop
+
+Constant = tuple[int, ...]  # its value in each round, or just one if they are all equal
+
+
+class Do(Enum):
+    LOAD = auto()
+    STORE = auto()
+    ZERO = auto()
+    NEG = auto()
+    ADD = auto()
+    SUB = auto()
+    EXT = auto()
+    LIFT = auto()
+    DOT = auto()  # the sum of the arguments times `factors`, by a method not yet chosen
+    PRODUCTS = auto()  # an optional first argument, plus `blocks` with three arguments each
+    NARROW = auto()  # PRODUCTS times its factor, in 16 bits
+    FINISH = auto()  # unscaled, and in the contract's range
+
+    # The methods for a DOT, and the reductions, that bounds decide on.
+    PLAIN = auto()
+    BARRETT = auto()
+    MONTGOMERY = auto()
+    SHIFT_REDUCE = auto()
+    BARRETT_REDUCE = auto()
+
+
+class Product(NamedTuple):
+    block: Block
+    sign: int = 1
+    halved: bool = False  # by Karatsuba on half vectors
+
+
+@dataclass(eq=False, slots=True)
+class Term:
+    do: Do
+    args: tuple["Term", ...]
+    nodes: tuple[Node, ...]  # what it holds, in each round
+    factors: tuple[Constant, ...] = ()
+    blocks: tuple[Product, ...] = ()
+
+    @property
+    def base(self) -> "Term | None":
+        """What PRODUCTS adds to."""
+        return self.args[0] if len(self.args) % 3 else None
+
+    @property
+    def triples(self) -> list[tuple["Term", ...]]:
+        return [self.args[at : at + 3] for at in range(len(self.args) % 3, len(self.args), 3)]
+
+
+def constant(values: Sequence[int]) -> Constant:
+    return tuple(values) if len(set(values)) > 1 else (values[0],)
+
+
+def uses(terms: Sequence[Term]) -> Counter[Term]:
+    return Counter(arg for term in terms for arg in term.args)
+
+
+def terms_of(loop: Loop) -> list[Term]:
+    """Arguments come first, but the order is otherwise of no use yet."""
+    stored = list(zip(*loop.rounds, strict=True))
+    arguments: dict[tuple[Node, ...], list[tuple[Node, ...]]] = {}
+    pending = list(stored)
+    while pending:
+        if (nodes := pending.pop()) not in arguments:
+            computed = nodes[0].phase >= loop.phases.start
+            arguments[nodes] = list(zip(*(n.args for n in nodes), strict=True)) if computed else []
+            pending += arguments[nodes]
+
+    made: dict[tuple[Node, ...], Term] = {}
+    for nodes in sorted(arguments, key=lambda nodes: nodes[0].index):
+        if nodes[0].phase < loop.phases.start and nodes[0].kind is not Kind.ZERO:
+            made[nodes] = Term(Do.LOAD, (), nodes)
+        else:
+            made[nodes] = _term(nodes, tuple(made[arg] for arg in arguments[nodes]))
+    stores = [Term(Do.STORE, (made[nodes],), nodes) for nodes in stored]
+    return [*dict.fromkeys(made.values()), *stores]
+
+
+_DIRECT = {
+    Kind.ZERO: Do.ZERO,
+    Kind.BLANK: Do.ZERO,
+    Kind.NEG: Do.NEG,
+    Kind.ADD: Do.ADD,
+    Kind.SUB: Do.SUB,
+    Kind.EXT: Do.EXT,
+    Kind.LIFT: Do.LIFT,
+    Kind.OUTPUT: Do.FINISH,
+}
+
+
+def _term(nodes: tuple[Node, ...], args: tuple[Term, ...]) -> Term:
+    first = nodes[0]
+    if first.kind in _DIRECT:
+        return Term(_DIRECT[first.kind], args, nodes)
+    factor = constant([node.constant for node in nodes])
+    if isinstance(first.detail, Block):
+        return Term(Do.PRODUCTS, args, nodes, (factor,), (Product(first.detail),))
+    if first.kind is Kind.COPY or factor == (1,):
+        return args[0]
+    return Term(Do.NEG, args, nodes) if factor == (-1,) else Term(Do.DOT, args, nodes, (factor,))

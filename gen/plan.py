@@ -1,0 +1,195 @@
+"""Apply a kernel's chain to its ring. The result is a tree of problems with checked algebra."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from .algebra.problems import Inapplicable, Problem, Quotient, Split
+from .contract import Ring
+from .errors import Place, SpecError
+from .spec import bind, suggest
+from .spec.model import Chain, Choice, Kernel, Step
+from .transforms import transforms
+from .transforms.base import Transform
+
+LANE_BITS = 16
+MAX_DEPTH = 32
+MAX_SIZE = 1 << 15
+MAX_PROBLEMS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    problem: Problem
+    transform: Transform
+    split: Split
+    children: tuple["Plan | None", ...]  # None is multiplied directly
+
+    def levels(self) -> Iterator[Counter["Plan"]]:
+        """The plans at each depth, with how often each occurs there."""
+        level = Counter([self])
+        while level:
+            yield level
+            below: Counter[Plan] = Counter()
+            for plan, count in level.items():
+                for child in filter(None, plan.children):
+                    below[child] += count
+            level = below
+
+    def outline(self) -> tuple[str, ...]:
+        """A line for each depth."""
+        lines = []
+        for level in self.levels():
+            by_step: dict[str, list[Plan]] = {}
+            for plan in level.elements():
+                by_step.setdefault(str(plan.transform), []).append(plan)
+            lines.append("; ".join(_summary(step, plans) for step, plans in by_step.items()))
+        return tuple(lines)
+
+
+def _summary(step: str, plans: list[Plan]) -> str:
+    others = f" and {len(plans) - 1} more" if len(plans) > 1 else ""
+    return f"{step}, on {plans[0].problem}{others}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Link:
+    """A step, or a choice of steps, with all that follows it."""
+
+    place: Place
+    transform: Transform | None = None
+    following: tuple["_Link | None", ...] = ()  # what comes next, or the start of each branch
+
+
+def plan(ring: Ring, kernel: Kernel) -> Plan:
+    modulus = ring.modulus.modulo(kernel.contract.ring.q)
+    if kernel.contract.ring.q != ring.q:
+        _check_room(Ring(ring.q, modulus), kernel.place)
+    planner = _Planner()
+    tree = planner.solve(Quotient(ring.q, modulus), _linked(kernel.chain, None), 1, 0, kernel.place)
+    for step in kernel.chain:
+        if step.place not in planner.reached:
+            raise SpecError(
+                "nothing is left for this step, because schoolbook has ended the chain",
+                "Remove it, or move it before schoolbook.",
+                step.place,
+            )
+    return tree
+
+
+def _check_room(ring: Ring, place: Place) -> None:
+    """A product modulo 3 can be read off one modulo q if, over the integers, it stays below q/2."""
+    n, half = ring.degree, (ring.q - 1) // 2
+    tail = np.zeros(n, np.int64)
+    for exponent, coefficient in ring.modulus.terms[1:]:
+        tail[exponent] = -coefficient
+    reach, power = np.arange(1, n + 1), tail
+    for terms in range(n - 1, 0, -1):
+        reach = np.minimum(reach + terms * np.abs(power), 1 << 30)
+        power = np.clip(np.append(0, power[:-1]) + power[-1] * tail, -1 << 30, 1 << 30)
+    if reach.max() > half:
+        raise SpecError(
+            f"mul3 is computed modulo q = {ring.q}, which tells apart integers up to {half}, "
+            f"but a product of ternary polynomials can reach {reach.max()}",
+            "Remove mul3, or give it a spec of its own with a larger q.",
+            place,
+        )
+
+
+def _linked(chain: Chain, following: _Link | None) -> _Link | None:
+    # Bound in reading order, so that the first mistake is the one reported.
+    layers = [[] if isinstance(step, Choice) else _transform(step).layers() for step in chain]
+    for step, applied in zip(chain[::-1], layers[::-1], strict=True):
+        if isinstance(step, Choice):
+            following = _Link(step.place, None, tuple(_linked(b, following) for b in step.branches))
+        for transform in reversed(applied):
+            following = _Link(step.place, transform, (following,))
+    return following
+
+
+def _transform(step: Step) -> Transform:
+    known = transforms()
+    if step.name not in known:
+        remedy = suggest(step.name, [*known, "first_of"])
+        raise SpecError(f"there is no step `{step.name}`", remedy, step.place)
+    return bind(step, known[step.name], known[step.name].shorthand)
+
+
+class _TooMany(SpecError):
+    """No other branch is tried after this."""
+
+
+class _Planner:
+    def __init__(self) -> None:
+        self.reached: set[Place] = set()
+        self._solved: dict[tuple[Problem, _Link, int, int], Plan | SpecError] = {}
+
+    def solve(
+        self, problem: Problem, link: _Link | None, gain: int, depth: int, after: Place
+    ) -> Plan:
+        if link is None:
+            raise SpecError(
+                f"the chain ends with {problem} unsolved", "End it with schoolbook.", after
+            )
+        key = problem, link, gain, depth
+        if key not in self._solved:
+            if depth > MAX_DEPTH or problem.size > MAX_SIZE or len(self._solved) > MAX_PROBLEMS:
+                raise _TooMany(
+                    f"the chain is past a limit: {MAX_DEPTH} steps deep, problems of "
+                    f"{MAX_SIZE} coefficients, or {MAX_PROBLEMS} different problems",
+                    "Use fewer steps.",
+                    link.place,
+                )
+            self.reached.add(link.place)
+            try:
+                self._solved[key] = (self._apply if link.transform else self._choose)(*key)
+            except _TooMany:
+                raise
+            except SpecError as refusal:
+                self._solved[key] = refusal
+        if isinstance(found := self._solved[key], SpecError):
+            raise found
+        return found
+
+    def _apply(self, problem: Problem, link: _Link, gain: int, depth: int) -> Plan:
+        assert link.transform
+        try:
+            split = link.transform.split(problem)
+            _check_bits(problem.q, gain, split.gain)
+        except Inapplicable as reason:
+            cause = f"{link.transform} does not fit {problem}: {reason.cause}"
+            raise SpecError(cause, reason.remedy, link.place) from None
+        children = tuple(
+            None
+            if number in split.direct
+            else self.solve(child, link.following[0], gain * split.gain, depth + 1, link.place)
+            for number, child in enumerate(split.children)
+        )
+        return Plan(problem, link.transform, split, children)
+
+    def _choose(self, problem: Problem, link: _Link, gain: int, depth: int) -> Plan:
+        reasons = []
+        for branch in link.following:
+            try:
+                return self.solve(problem, branch, gain, depth + 1, link.place)
+            except _TooMany:
+                raise
+            except SpecError as refusal:
+                reasons.append(refusal)
+        listed = "".join(f"\n    {r.place}: {r.cause.splitlines()[-1].strip()}" for r in reasons)
+        remedy = reasons[-1].remedy if reasons else "Give it a branch."
+        raise SpecError(f"no branch of first_of fits {problem}:{listed}", remedy, link.place)
+
+
+def _check_bits(q: int, before: int, gain: int) -> None:
+    """Modulo 2^k, the gain's powers of two push the product up in its lane, and must leave it whole."""
+    earlier, here = ((g & -g).bit_length() - 1 for g in (before, gain))
+    spare = LANE_BITS + 1 - q.bit_length()
+    if q % 2 == 0 and earlier + here > spare:
+        raise Inapplicable(
+            f"too many bits are lost: {here} here and {earlier} before, and q = {q} leaves "
+            f"{spare} spare in a {LANE_BITS}-bit lane",
+            "Use karatsuba, which loses none, or points and factors that lose fewer.",
+        )

@@ -1,0 +1,29 @@
+"""What every transform offers."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from ..algebra.problems import Problem, Split
+
+
+class Transform(BaseModel):
+    """A step of a chain. Its fields are what a spec may write."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
+
+    name: ClassVar[str]
+    shorthand: ClassVar[str | None] = None  # the field that `- name: VALUE` sets
+
+    @abstractmethod
+    def split(self, problem: Problem) -> Split:
+        """Check the algebra and say how to reduce the problem, or raise Inapplicable."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """A few words, for messages and comments."""
+
+    def layers(self) -> list["Transform"]:
+        """The transforms that this step stands for, in order."""
+        return [self]

@@ -1,0 +1,58 @@
+"""For coprime sizes, y^(a b) - 1 is (u^a - 1) by (v^b - 1), with y = u v (Good; Thomas).
+
+It only moves coefficients, and the transforms along its axes then need no twiddles.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations, product
+from math import prod
+
+from sympy import igcd
+
+from ..algebra.problems import Axis, Inapplicable, Problem, Quotient, Split, Tensor, symmetric
+from ..algebra.strip import Strip
+from ..spec import Integer
+from .base import Transform
+
+
+class GoodThomas(Transform):
+    name = "good_thomas"
+    shorthand = "dimensions"
+
+    dimensions: tuple[Integer, ...]
+
+    def __str__(self) -> str:
+        return f"good_thomas {' x '.join(map(str, self.dimensions))}"
+
+    def split(self, problem: Problem) -> Split:
+        sizes = self.dimensions
+        if not isinstance(problem, Quotient) or problem.twist != 1:
+            raise Inapplicable("it needs a modulus x^n - 1", "Put embed or wrap before it.")
+        if min(sizes, default=0) < 2:
+            raise Inapplicable("it needs dimensions of 2 or more", "Write a list such as [3, 2].")
+        for a, b in combinations(sizes, 2):
+            if (common := igcd(a, b)) > 1:
+                raise Inapplicable(
+                    f"the dimensions {a} and {b} are not coprime: both are multiples of {common}",
+                    "Merge them into one dimension, and split that by cooley_tukey.",
+                )
+        count = prod(sizes)
+        block, left_over = divmod(problem.size, count)
+        if left_over:
+            raise Inapplicable(
+                f"the dimensions multiply to {count}, which does not divide {problem.size}",
+                "Change the dimensions, or the degree of the modulus.",
+            )
+        power = {tuple(m % size for size in sizes): m for m in range(count)}
+        order = [power[residues] for residues in product(*map(range, sizes))]
+
+        def forward(a: Strip) -> list[Strip]:
+            blocks = a.blocks(block)
+            return [Strip.join(blocks[m] for m in order)]
+
+        def backward(products: Sequence[Strip]) -> Strip:
+            blocks = dict(zip(order, products[0].blocks(block), strict=True))
+            return Strip.join(blocks[m] for m in range(count))
+
+        tensor = Tensor(problem.q, tuple(Axis(size, 1) for size in sizes), block, 1)
+        return symmetric([tensor], forward, backward)
