@@ -4,7 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .contract import Contract
+from .emit import ProvedKernel, render
+from .errors import ProofError
+from .lower import lower
 from .machine import Program
+from .plan import plan
+from .prove import prove
+from .schedule import schedule
 from .spec.model import Spec, Target
 
 Effort = Literal["quick", "full"]
@@ -19,3 +25,22 @@ class Generated:
     target: Target
     programs: tuple[tuple[Contract, Program], ...]
     files: dict[str, str]  # NAME.c, NAME.h and NAME.json
+
+
+def generate(
+    spec: Spec, *, target: Target | None = None, prefix: str | None = None, effort: Effort = "full"
+) -> Generated:
+    target, prefix = target or spec.target, prefix or spec.name
+    plans = [plan(spec.ring, kernel) for kernel in spec.kernels]
+    lowered = [lower(tree, kernel) for tree, kernel in zip(plans, spec.kernels, strict=True)]
+    # The search fits an order to one core's pipes, which portable code has no use for.
+    programs = schedule(lowered, "quick" if target == "portable" else effort)
+    proved = []
+    for kernel, tree, program in zip(spec.kernels, plans, programs, strict=True):
+        try:
+            certificate = prove(kernel.contract, program)
+        except ProofError as error:
+            raise ProofError(error.cause, error.remedy, kernel.place) from None
+        proved.append(ProvedKernel(kernel.contract, program, tree.outline(), certificate))
+    pairs = tuple((kernel.contract, kernel.program) for kernel in proved)
+    return Generated(spec, prefix, target, pairs, render(spec, target, prefix, proved))

@@ -7,7 +7,7 @@ from ..contract import Contract, Ring
 from ..errors import SpecError
 from ..expand import Expansion, expand
 from ..machine import LANES, Program
-from ..plan import plan
+from ..plan import Plan, plan
 from ..spec.model import Kernel
 from .cuts import Cuts, body
 from .layout import slots
@@ -21,14 +21,18 @@ MAX_INSTRUCTIONS = 5700
 
 
 def lower_kernel(ring: Ring, kernel: Kernel) -> Program:
-    contract, modulus = kernel.contract, Modulus(ring.q)
+    return lower(plan(ring, kernel), kernel)
+
+
+def lower(tree: Plan, kernel: Kernel) -> Program:
+    contract, modulus = kernel.contract, Modulus(tree.problem.q)
     too_large = SpecError(
         f"this chain leaves {contract.kind} more than the 24 KiB of code that a kernel may have",
         f"Use smaller radices and base products, and keep blocks a multiple of {LANES} long.",
         kernel.place,
     )
     try:
-        expansion = expand(plan(ring, kernel), contract)
+        expansion = expand(tree, contract)
     except TooLarge:
         raise too_large from None
     cuts = Cuts(Tasks(expansion, contract), modulus, MAX_INSTRUCTIONS)
