@@ -1,6 +1,8 @@
 """The proof from end to end, and what it establishes."""
 
-from collections.abc import Iterable, Mapping
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..contract import Contract
@@ -33,13 +35,26 @@ class Certificate:
         }
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A proof makes millions of objects and no cycle, and the search for one costs a tenth."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def prove(contract: Contract, program: Program) -> Certificate:
     """Shows that the program keeps the contract for all operands, or raises ProofError."""
     claim = Claim(contract, program.modulus)
     trace = Trace(contract, program)
-    stored = [node for stage in trace.stored + trace.written for node in stage]
+    stored = {node for stage in trace.stored + trace.written for node in stage}
     with trace.blaming():
-        bounds = prove_graph(claim, trace.graph, trace.outputs, set(stored))
+        bounds = prove_graph(claim, trace.graph, trace.outputs, stored)
     output_range = _hull(trace.outputs, bounds)
     assert output_range
     analysis = "bounds on linear forms" if claim.working % 2 else "degrees"
@@ -65,7 +80,7 @@ def prove_graph(
     else:
         analyse_wrapping(chain, variables)
         known = {}
-    scales = claim.test(Cone(graph, lanes))
+    scales = claim.test(Cone(graph, lanes) if claim.exact else chain)
     ranges = [known.get(lane, (-0x8000, 0x7FFF)) for lane in lanes]
     endings = check_endings(claim, graph, outputs, lanes, scales, ranges)
     bounds: dict[int, Interval | None] = dict.fromkeys(watched.intersection(whole.order))

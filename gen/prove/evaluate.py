@@ -1,6 +1,7 @@
 """Computes a graph's values bit for bit, on a batch of operands at once."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..contract import Contract, CType
 from ..machine import Program
-from .graph import AND, CONSTANT, FLOOR, INPUT, OR, PRODUCT, SATURATED, SUM, Cone, signed, unusable
+from .graph import (
+    AND,
+    CONSTANT,
+    FLOOR,
+    INPUT,
+    OR,
+    PRODUCT,
+    SATURATED,
+    SUM,
+    ZERO,
+    Cone,
+    signed,
+    unusable,
+)
 from .trace import Trace
 
 Integers = NDArray[np.int64]
@@ -20,45 +34,50 @@ def evaluate(cone: Cone, given: Mapping[int, Integers], batch: int) -> Integers:
     """A row for each of the cone's targets. `given` has one for each input or leaf."""
     nodes = cone.graph.nodes
     values: dict[int, NDArray[Any]] = {}
-
-    def read(node: int, bits: int) -> NDArray[Any]:
-        return values[node].astype(TYPES[bits], copy=False)
-
-    for block, expired in cone.blocks():
-        for node in block:
-            kind, bits, a, b, c, k, s = nodes[node]
-            if node in given:
-                value = given[node]
-            elif kind in (SUM, PRODUCT):
-                value = read(b, bits) if kind == SUM else read(b, bits) * read(c, bits)
-                if k == -1:
-                    value = read(a, bits) - value
-                else:
-                    value = value if k == 1 else value * signed(k, bits)
-                    value = read(a, bits) + value if a else value
-            elif kind == FLOOR:
-                value = read(a, 64) + k * read(b, 64) >> s
-            elif kind == SATURATED:
-                value = np.minimum(read(a, 64) + read(b, 64) * read(c, 64) >> s, (1 << s) - 1)
-            elif kind == AND:
-                value = values[a] & values[b]
-            elif kind == OR:
-                value = values[a] | values[b]
-            elif kind == CONSTANT:
-                value = np.full(batch, k)
-            else:
-                raise unusable(node, kind)
-            values[node] = value.astype(TYPES[bits], copy=False)
-        for node in expired:
-            values.pop(node, None)
+    for node in cone.order:
+        kind, bits, a, b, c, k, s = nodes[node]
+        lane = TYPES[bits]
+        if node in given:
+            value = given[node].astype(lane)
+        elif kind in (SUM, PRODUCT):  # NumPy's integers wrap as lanes do
+            value = values[b] if nodes[b][1] == bits else values[b].astype(lane)
+            if kind == PRODUCT:
+                value = value * values[c].astype(lane, copy=False)
+            if k != 1 and k != -1:
+                value = value * _scalar(k, bits)
+            if a != ZERO:
+                base = values[a] if nodes[a][1] == bits else values[a].astype(lane)
+                value = base - value if k == -1 else base + value
+            elif k == -1:
+                value = -value
+        elif kind == FLOOR:
+            value = (values[a] + _scalar(k, 64) * values[b] >> _scalar(s, 64)).astype(lane)
+        elif kind == SATURATED:
+            exact = values[a] + values[b].astype(np.int64) * values[c] >> s
+            value = np.minimum(exact, (1 << s) - 1).astype(lane)
+        elif kind in (AND, OR):
+            value = (values[a] & values[b] if kind == AND else values[a] | values[b]).astype(lane)
+        elif kind == CONSTANT:
+            value = np.full(batch, k, lane)
+        else:
+            raise unusable(node, kind)
+        values[node] = value
+        for expired in cone.expiring.get(node, ()):
+            del values[expired]
     return np.array([values[node] for node in cone.targets], np.int64)
+
+
+@cache
+def _scalar(value: int, bits: int) -> NDArray[Any]:
+    """NumPy takes this twice as fast as a Python integer, and widens the other operand to it."""
+    return np.array(signed(value, bits), TYPES[bits])
 
 
 def run(cone: Cone, left: Integers, right: Integers) -> Integers:
     """The cone's targets for these operands. All three have a leading batch axis."""
-    operands, nodes = (left, right), cone.graph.nodes
+    operands, nodes = (left.T, right.T), cone.graph.nodes
     inputs = (node for node in cone.order if nodes[node][0] == INPUT)
-    given = {node: operands[nodes[node][6]][:, nodes[node][5]].copy() for node in inputs}
+    given = {node: operands[nodes[node][6]][nodes[node][5]] for node in inputs}
     return evaluate(cone, given, len(left)).T
 
 

@@ -3,7 +3,7 @@
 Every analysis reads this graph and no instruction, so anything that can build one can be proved.
 """
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable
 from typing import Final
 
 # A node is (kind, bits, a, b, c, k, s), where a, b and c name earlier nodes and k and s are
@@ -18,12 +18,12 @@ SATURATED: Final = 6  # (a + b c) >> s, clamped where the others wrap
 AND: Final = 7  # a & b
 OR: Final = 8  # a | b
 
-# Plain tuples of integers, because there are millions and the garbage collector skips these.
+# Plain tuples of integers, because there can be millions.
 Node = tuple[int, int, int, int, int, int, int]
 Interval = tuple[int, int]
 
 ZERO: Final = 0  # the node of the constant 0, which also fills unused operands
-BLOCK: Final = 4096
+EXPIRY_PERIOD: Final = 1024
 
 
 class Unproved(Exception):
@@ -135,27 +135,23 @@ class Graph:
 
 
 class Cone:
-    """The nodes that `targets` depend on, oldest first, not looking behind `leaves`."""
+    """The nodes that `targets` depend on, not looking behind `leaves`."""
 
     def __init__(self, graph: Graph, targets: Iterable[int], leaves: Container[int] = ()) -> None:
         self.graph, self.targets = graph, list(targets)
-        nodes = graph.nodes
-        seen = set(self.targets)
-        frontier = set(seen)
-        while frontier:
-            frontier = {m for n in frontier if n not in leaves for m in nodes[n][2:5]} - seen
-            seen |= frontier
-        self.order = sorted(seen)
-
-    def blocks(self) -> list[tuple[Sequence[int], Sequence[int]]]:
-        """`order` in pieces, each with the nodes that nothing needs after it."""
-        nodes = self.graph.nodes
-        needed = set(self.targets)
-        blocks: list[tuple[Sequence[int], Sequence[int]]] = []
-        for start in reversed(range(0, len(self.order), BLOCK)):
-            block = self.order[start : start + BLOCK]
-            expired = {m for n in block for m in nodes[n][2:5]} - needed
-            blocks.append((block, list(expired)))
-            needed |= expired
-            needed.difference_update(block)
-        return blocks[::-1]
+        self.order: list[int] = []  # oldest first
+        self.expiring: dict[int, list[int]] = {}  # now and then, what nothing needs after a node
+        nodes, node = graph.nodes, max(self.targets) + 1
+        needed = bytearray(node)
+        for target in self.targets:
+            needed[target] = 1
+        while (node := needed.rfind(1, 0, node)) >= 0:
+            if not len(self.order) % EXPIRY_PERIOD:
+                expired = self.expiring[node] = []
+            self.order.append(node)
+            if node not in leaves:
+                for operand in nodes[node][2:5]:
+                    if not needed[operand]:
+                        needed[operand] = 1
+                        expired.append(operand)
+        self.order.reverse()

@@ -40,14 +40,13 @@ def analyse_odd(
     analysis = _Analysis(cone, q)
     forms, values = analysis.forms, analysis.values
     bounds = {}
-    for block, expired in cone.blocks():
-        for node in block:
-            forms[node] = {variables[node]: 1} if node in variables else analysis.form(node)
-            if node in watched:
-                bounds[node] = analysis.value(node)[1:3]
-        for node in expired:
-            forms.pop(node, None)
-            values.pop(node, None)
+    for node in cone.order:
+        forms[node] = {variables[node]: 1} if node in variables else analysis.form(node)
+        if node in watched:
+            bounds[node] = analysis.value(node)[1:3]
+        for expired in cone.expiring.get(node, ()):
+            del forms[expired]
+            values.pop(expired, None)
     return bounds | {node: analysis.clean(node)[1:3] for node in cone.targets}
 
 
