@@ -14,6 +14,7 @@ from ..errors import ToolError
 
 _COLUMNS = 100
 _STYLE = {"BasedOnStyle": "LLVM", "ColumnLimit": _COLUMNS, "ReflowComments": False}
+_VERBATIM = re.compile(r"(?<=/\* clang-format off \*/).*?(?=/\* clang-format on \*/)", re.DOTALL)
 
 
 def comment(paragraphs: Iterable[str]) -> str:
@@ -30,7 +31,10 @@ def comment(paragraphs: Iterable[str]) -> str:
 
 def fill(template: str, **values: object) -> str:
     """The template's C, formatted."""
-    return _formatted(_templates().get_template(template).render(values))
+    source = _templates().get_template(template).render(values)
+    # clang-format spends seconds on the lines that it is to leave alone, so it does not see them.
+    verbatim = iter(_VERBATIM.findall(source))
+    return _VERBATIM.sub(lambda _: next(verbatim), _formatted(_VERBATIM.sub("\n", source)))
 
 
 @cache
