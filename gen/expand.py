@@ -98,6 +98,7 @@ class _Expander:
 
     def enter(self, step: int, depth: int) -> None:
         self.graph.step = step
+        self.graph.instance += 1
         self.graph.specialise = self.instances[depth] <= _FEW_INSTANCES
 
     def settled(self, strips: Iterable[Strip]) -> list[Strip]:

@@ -1,5 +1,8 @@
 """The way through the compiler, from a spec to the text of its files."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -27,12 +30,28 @@ class Generated:
     files: dict[str, str]  # NAME.c, NAME.h and NAME.json
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The graphs have no cycles, and looking for some would double the time of a build."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collection()
 def generate(
     spec: Spec, *, target: Target | None = None, prefix: str | None = None, effort: Effort = "full"
 ) -> Generated:
     target, prefix = target or spec.target, prefix or spec.name
     plans = [plan(spec.ring, kernel) for kernel in spec.kernels]
-    lowered = [lower(tree, kernel) for tree, kernel in zip(plans, spec.kernels, strict=True)]
+    sweeps = 0 if effort == "quick" else 2
+    lowered = [
+        lower(tree, kernel, sweeps) for tree, kernel in zip(plans, spec.kernels, strict=True)
+    ]
     # The search fits an order to one core's pipes, which portable code has no use for.
     programs = schedule(lowered, "quick" if target == "portable" else effort)
     proved = []

@@ -1,8 +1,8 @@
 """Short circuits of additions, shifts and small multiples for an integer matrix.
 
-A wire is the linear form that it carries, packed into one integer, so that forms add as integers
-do. A form and its negative are one wire. A first circuit is improved by making one wire at a time
-in another way from the wires that are there, with a fixed seed and number of moves.
+A wire is named by the value that it carries on some fixed, random-looking inputs, so that finding
+a linear form is a look-up. A form and its negative are one wire. A first circuit is improved by
+making one wire at a time in another way, with a fixed seed and a fixed number of moves.
 """
 
 from collections import Counter
@@ -17,28 +17,23 @@ from .strip import Strip
 Gate = tuple[tuple[int, int], ...]  # (factor, wire): one multiple, or two wires with factors of ±1
 Gates = dict[int, Gate]
 
-_FIELD = 256  # bits for each input's coefficient
-_MOVES = 3000
+_INPUTS = [pow(3, 1000 + 77 * i, (1 << 127) - 1) | 1 << 127 for i in range(64)]
+_MOVES = 2000
 _ADD, _MULTIPLY = 2, 5  # a product takes two cycles, and only on the busier pipe
 
 
-def form(coefficients: Sequence[int]) -> int:
-    return sum(c << _FIELD * i for i, c in enumerate(coefficients))
-
-
 def inputs(count: int) -> list[int]:
-    return [1 << _FIELD * i for i in range(count)]
+    return _INPUTS[:count]
 
 
 def combine(gates: Gates, terms: Sequence[tuple[int, int]]) -> int:
-    """Add the gates for a sum of multiples of forms, and return its form."""
+    """Add the gates for a sum of multiples of wires, and return its value."""
 
     def gate(*parts: tuple[int, int]) -> int:
         value = sum(c * x for c, x in parts)
-        if value and all(abs(value) != abs(x) for _, x in parts):
+        if value and abs(value) not in _INPUTS and all(abs(value) != abs(x) for _, x in parts):
             signed = ((c if (x > 0) == (value > 0) else -c, abs(x)) for c, x in parts)
-            if abs(value).bit_count() > 1 or (abs(value).bit_length() - 1) % _FIELD:
-                gates.setdefault(abs(value), tuple(signed))
+            gates.setdefault(abs(value), tuple(signed))
         return value
 
     total = 0
@@ -48,7 +43,7 @@ def combine(gates: Gates, terms: Sequence[tuple[int, int]]) -> int:
     return total
 
 
-def by_common_pairs(rows: Sequence[Sequence[int]]) -> Gates:
+def _by_common_pairs(rows: Sequence[Sequence[int]]) -> Gates:
     """A first circuit: share the most frequent pair of terms, for as long as any repeats (Paar)."""
     gates: Gates = {}
     wires = inputs(len(rows[0]))
@@ -91,94 +86,87 @@ class Circuit:
 
 def shortest(rows: Sequence[Sequence[int]], starts: Sequence[Gates] = ()) -> Circuit:
     """A circuit for the rows, searched from the cheapest of the given ones and our own."""
-    targets = [form(row) for row in rows]
+    sources = inputs(len(rows[0]))
+    targets = [sum(c * x for c, x in zip(row, sources, strict=True)) for row in rows]
+    wanted = dict.fromkeys(map(abs, targets))
     random = Random(0)
-    candidates = [_pruned(gates, targets) for gates in (by_common_pairs(rows), *starts)]
-    best = gates = min(candidates, key=lambda gates: _cost(gates, targets))
-    least = cost = _cost(best, targets)
-    for _ in range(_MOVES if len(gates) > len(set(targets)) else 0):
+    candidates = (_priced(gates, wanted) for gates in (_by_common_pairs(rows), *starts))
+    least, best = cost, gates = min(candidates, key=lambda priced: priced[0])
+    for _ in range(_MOVES if gates.keys() - wanted else 0):
         wire = random.choice(list(gates))
-        free = _independent(gates, wire, inputs(len(rows[0])))
-        change = next(
-            (c for c in _rewirings(wire, free, gates, random) if c[wire] != gates[wire]), None
-        )
-        if change is None:
-            continue
-        changed = _pruned(gates | change, targets)
-        new = _cost(changed, targets)
-        if new <= cost or (new <= least + 2 * _ADD and random.randrange(8) == 0):
-            gates, cost = changed, new
-            if cost < least:
-                best, least = gates, cost
-    return _oriented(best, targets, len(rows[0]), random)
+        if change := next(_rewirings(wire, sources, gates, random), None):
+            new, changed = _priced(gates | change, wanted)
+            if new <= cost or (new <= least + 2 * _ADD and random.randrange(8) == 0):
+                cost, gates = new, changed
+                if cost < least:
+                    least, best = cost, gates
+    return _oriented(best, targets, sources, random)
 
 
-def _pruned(gates: Gates, targets: Sequence[int]) -> Gates:
-    """The gates that the targets need, each after those that feed it."""
+def _priced(gates: Gates, wanted: dict[int, None]) -> tuple[int, Gates]:
+    """The gates that the wanted wires need, each after those that feed it, and their cost."""
     needed: Gates = {}
+    uses = dict.fromkeys(wanted, 2)
+    products = []
 
     def visit(wire: int) -> None:
-        if wire in gates and wire not in needed:
-            for _, source in gates[wire]:
+        gate = gates[wire]
+        for _, source in gate:
+            uses[source] = uses.get(source, 0) + 3 - len(gate)
+            if source in gates and source not in needed:
                 visit(source)
-            needed[wire] = gates[wire]
-
-    for target in targets:
-        visit(abs(target))
-    return needed
-
-
-def _cost(gates: Gates, targets: Sequence[int]) -> int:
-    cost = _ADD * len(gates)
-    for wire, gate in gates.items():
         if abs(gate[0][0]).bit_count() > 1:
-            users = [g for g in gates.values() if wire in (g[0][1], g[-1][1])]
-            absorbs = (
-                [len(g) for g in users] == [2] and wire not in targets and -wire not in targets
-            )
-            cost += _MULTIPLY - (2 * _ADD if absorbs else _ADD)  # as multiply-accumulate
-    return cost
+            products.append(wire)
+        needed[wire] = gate
+
+    for wire in wanted:
+        if wire in gates and wire not in needed:
+            visit(wire)
+    # A product that only one addition uses takes that addition in.
+    extra = sum(_MULTIPLY - (2 * _ADD if uses[wire] == 1 else _ADD) for wire in products)
+    return _ADD * len(needed) + extra, needed
 
 
-def _independent(gates: Gates, wire: int, sources: list[int]) -> list[int]:
-    after = {wire}
+def _rewirings(wire: int, sources: list[int], gates: Gates, random: Random) -> Iterator[Gates]:
+    """Other ways to make the wire, by one gate or two, from wires that do not depend on it."""
+    free, after = list(sources), {wire}
     for other, gate in gates.items():
-        if gate[0][1] in after or gate[-1][1] in after:
+        if other == wire or gate[0][1] in after or gate[-1][1] in after:
             after.add(other)
-    return sources + [other for other in gates if other not in after]
+        else:
+            free.append(other)
+    signed = {*free, *(-a for a in free)}
+    present = {source for _, source in gates[wire]}
 
-
-def _rewirings(wire: int, free: list[int], gates: Gates, random: Random) -> Iterator[Gates]:
-    """Ways to make the wire by one gate or two."""
-    random.shuffle(free)
-    known = set(free)
-
-    def directly(value: int) -> Iterator[Gate]:
-        for a in free:
-            for sign in (1, -1):
-                if abs(rest := value - sign * a) in known and abs(rest) != a:
-                    yield tuple(sorted(((sign, a), (1 if rest > 0 else -1, abs(rest)))))
-        for a in free:
-            if 0 <= value.bit_length() - a.bit_length() < 16 and value % a == 0:
-                yield ((value // a, a),)
+    def directly(value: int) -> list[Gate]:
+        sums = [(a, value - a) for a in signed if value - a in signed and 2 * a < value]
+        found: list[Gate] = [
+            ((1 if a > 0 else -1, abs(a)), (1 if b > 0 else -1, abs(b))) for a, b in sorted(sums)
+        ]
+        found += [((value // a, a),) for a in free if value % a == 0]
+        random.shuffle(found)
+        return found
 
     if random.randrange(2):
-        yield from ({wire: gate} for gate in directly(wire))
-    if wire % 2 == 0 and wire // 2 not in gates.keys() | known and random.randrange(2):
-        yield from ({wire: ((2, wire // 2),), wire // 2: gate} for gate in directly(wire // 2))
-    for a in free[:4]:
-        for sign in (1, -1):
-            rest = wire - sign * a
-            if abs(rest) not in known and abs(rest) not in gates:
-                last = ((sign, a), (1 if rest > 0 else -1, abs(rest)))
-                yield from ({wire: last, abs(rest): gate} for gate in directly(abs(rest)))
+        yield from ({wire: g} for g in directly(wire) if {source for _, source in g} != present)
+    lasts: list[Gate] = [
+        ((sign, a), (1 if wire > sign * a else -1, abs(wire - sign * a)))
+        for a in random.choices(free, k=4)
+        for sign in (1, -1)
+    ]
+    if wire % 2 == 0:
+        lasts.insert(random.randrange(len(lasts)), ((2, wire // 2),))
+    for last in lasts:
+        rest = last[-1][1]
+        if rest not in after and rest not in signed:
+            yield from ({wire: last, rest: gate} for gate in directly(rest))
 
 
-def _oriented(gates: Gates, targets: Sequence[int], count: int, random: Random) -> Circuit:
+def _oriented(gates: Gates, targets: Sequence[int], sources: list[int], random: Random) -> Circuit:
     """Turn differences round, so that few outputs come out negated."""
 
     def signs(turned: set[int]) -> dict[int, int]:
-        held = dict.fromkeys(inputs(count), 1)
+        held = dict.fromkeys(sources, 1)
         for wire, gate in gates.items():
             seen = {held[source] * (1 if factor > 0 else -1) for factor, source in gate}
             either = len(seen) == 2 or (len(gate) == 1 and abs(gate[0][0]).bit_count() > 1)
@@ -190,9 +178,10 @@ def _oriented(gates: Gates, targets: Sequence[int], count: int, random: Random) 
         return sum(held[abs(target)] * target < 0 for target in set(targets))
 
     turned: set[int] = set()
-    while_wrong = (wire for wire in random.choices(list(gates) or [0], k=400) if negated(turned))
-    for wire in while_wrong:
-        turned = min(turned ^ {wire}, turned, key=negated)
+    wrong = negated(turned)
+    for _ in range(20 * len(gates)):
+        if wrong and (now := negated(other := turned ^ {random.choice(list(gates))})) <= wrong:
+            turned, wrong = other, now
 
     held = signs(turned)
     number = {wire: i for i, wire in enumerate(held)}

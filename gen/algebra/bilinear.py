@@ -68,12 +68,12 @@ def formula(factors: tuple[Factor, ...]) -> Formula:
     for left, right, cofactors in parts:
         # With one sign for all, a result that is another one shifted is recognised as such.
         sign = 1 if next(c for c in multiplied(cofactors) if c) > 0 else -1
-        *others, last = cofactors
+        *first, last = cofactors
         multiplications.append(
             Multiplication(
                 tuple(sign * c for c in left),
                 tuple(int(c * gain) for c in right),
-                (*others, tuple(sign * c for c in last)),
+                (*first, tuple(sign * c for c in last)),
             )
         )
     found = Formula(ways, tuple(multiplications), gain)

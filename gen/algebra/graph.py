@@ -48,6 +48,7 @@ class Node:
     detail: Array | Block | int | None
     constant: int
     phase: int  # when it is computed; lowering cuts the graph between phases
+    instance: int  # which of the step's problems asked for it first
     operands: int  # 1 if it depends on the left one only, 2 on the right one, 3 on both
     index: int  # in order of creation, so arguments come first
 
@@ -71,7 +72,7 @@ class Graph:
     def __init__(self, modulus: int) -> None:
         self.modulus = modulus
         self.nodes: list[Node] = []
-        self.step = 0  # the expansion moves this along
+        self.step = self.instance = 0  # the expansion moves these along
         self.specialise = True  # whether twiddles of 1 and -1 fold
         self._known: dict[tuple[object, ...], Node] = {}
         self.zero = self.fresh(Kind.ZERO)
@@ -88,7 +89,8 @@ class Graph:
             phase, operands = -1, (detail is Array.LEFT) + 2 * (detail is Array.RIGHT)
         for arg in args:
             phase, operands = max(phase, arg.phase), operands | arg.operands
-        self.nodes.append(Node(kind, args, detail, constant, phase, operands, len(self.nodes)))
+        index = len(self.nodes)
+        self.nodes.append(Node(kind, args, detail, constant, phase, self.instance, operands, index))
         return self.nodes[-1]
 
     def node(

@@ -24,7 +24,7 @@ def lower_kernel(ring: Ring, kernel: Kernel) -> Program:
     return lower(plan(ring, kernel), kernel)
 
 
-def lower(tree: Plan, kernel: Kernel) -> Program:
+def lower(tree: Plan, kernel: Kernel, sweeps: int = 2) -> Program:
     contract, modulus = kernel.contract, Modulus(tree.problem.q)
     too_large = SpecError(
         f"this chain leaves {contract.kind} more than the 24 KiB of code that a kernel may have",
@@ -35,24 +35,25 @@ def lower(tree: Plan, kernel: Kernel) -> Program:
         expansion = expand(tree, contract)
     except TooLarge:
         raise too_large from None
-    cuts = Cuts(Tasks(expansion, contract), modulus, MAX_INSTRUCTIONS)
-    budget = MAX_INSTRUCTIONS
-    while loops := cuts.within(budget):
-        program = _program(loops, expansion, contract, modulus)
-        excess = sum(len(stage.setup + stage.body) for stage in program.stages) - MAX_INSTRUCTIONS
-        if excess <= 0:
-            return program
-        budget -= max(excess, MAX_INSTRUCTIONS // 20)
+    # Sizes are only estimates until the bounds are known, so some slack is allowed at first.
+    budget = MAX_INSTRUCTIONS * 5 // 4
+    for option in reversed(Cuts(Tasks(expansion, contract), modulus, budget).options):
+        if option.size <= budget:
+            draft = _program(option.loops(room=0), expansion, contract, modulus, sweeps=0)
+            room = MAX_INSTRUCTIONS - sum(len(stage.setup + stage.body) for stage in draft.stages)
+            if room >= 0:
+                return _program(option.loops(room), expansion, contract, modulus, sweeps)
+            budget = option.size + room // 4
     raise too_large
 
 
 def _program(
-    loops: Sequence[Loop], expansion: Expansion, contract: Contract, modulus: Modulus
+    loops: Sequence[Loop], expansion: Expansion, contract: Contract, modulus: Modulus, sweeps: int
 ) -> Program:
     bodies = [body(loop, modulus) for loop in loops]
     if modulus.odd:
         ranges = {array: (a.low, a.high) for array, a in arguments(contract).items()}
-        bodies = reduced(bodies, modulus, ranges)
+        bodies = reduced(bodies, modulus, ranges, sweeps)
     layout = slots(bodies)
     selector = Selector(contract, modulus, expansion.scale, layout)
     stages = []

@@ -5,7 +5,7 @@ Fusing phases saves trips through memory, but makes tasks larger and less alike,
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from .costs import spills, work
 from .fusion import fused
@@ -17,18 +17,31 @@ from .terms import Term, terms_of
 _STAGE_TENTHS, _STAGE_SIZE = 400, 24  # to call a stage, load its constants and fill the pipes
 _ROUND_TENTHS = 60  # for which the pipes idle between rounds
 _GOOD_BODY = 200  # instructions: enough for a scheduler to overlap things
+_MOST_LOADS, _MOST_STORES = 64, 40  # past these, a fused task would spill more than it saves
 
 
 @dataclass(frozen=True)
-class _Option:
-    tenths: int
-    size: int
+class Option:
+    tenths: int  # of a cycle
+    size: int  # in instructions
     passes: tuple[tuple[tuple[Loop, int], ...], ...]  # loops, each with the size of its body
 
-    def __add__(self, other: "_Option") -> "_Option":
-        return _Option(
+    def __add__(self, other: "Option") -> "Option":
+        return Option(
             self.tenths + other.tenths, self.size + other.size, self.passes + other.passes
         )
+
+    def loops(self, room: int) -> list[Loop]:
+        """With short bodies unrolled, as far as `room` more instructions allow."""
+        times = {}
+        for loop, length in sorted(chain(*self.passes), key=lambda sized: sized[1]):
+            times[loop] = _unrolling(len(loop.rounds), length, room)
+            room -= (times[loop] - 1 + len(loop.rounds) % times[loop]) * length
+        unrolled = (
+            [part for loop, length in sized for part in _unrolled(loop, length, times[loop])]
+            for sized in self.passes
+        )
+        return [loop for sized in unrolled for loop in _jammed(sized)]
 
 
 def body(loop: Loop, modulus: Modulus) -> list[Term]:
@@ -38,45 +51,34 @@ def body(loop: Loop, modulus: Modulus) -> list[Term]:
 class Cuts:
     def __init__(self, tasks: Tasks, modulus: Modulus, most: int) -> None:
         """Find the ways to cut that no other beats in both time and size, up to `most` instructions."""
-        self._tasks, self._modulus = tasks, modulus
+        self._tasks, self._modulus, self._most = tasks, modulus, most
+        # A step's gathering is cut from its arithmetic only at the operands, where it is irregular.
         phases = tasks.phases
-        best: list[list[_Option]] = [[_Option(0, 0, ())]] + [[] for _ in phases]
-        for first in range(len(phases)):
-            best[first] = _frontier(best[first], most)
-            for last, option in self._passes_from(first, most) if best[first] else ():
-                best[last + 1] += [before + option for before in best[first]]
-        self._options = _frontier(best[-1], most)
+        self._cuts = [p for p in phases if p % 2 == 0 or p - 1 not in phases[1:]] + [phases[-1] + 1]
+        best: dict[int, list[Option]] = {cut: [] for cut in self._cuts}
+        best[phases[0]].append(Option(0, 0, ()))
+        for start in self._cuts[:-1]:
+            before = _frontier(best[start], most)
+            for stop, option in self._passes_from(start) if before else ():
+                best[stop] += [earlier + option for earlier in before]
+        self.options = _frontier(best[self._cuts[-1]], most)
 
-    def within(self, size: int) -> list[Loop] | None:
-        """The fastest loops that are expected to fit that many instructions."""
-        fitting = [option for option in self._options if option.size <= size]
-        if not fitting:
-            return None
-        room, loops = size - fitting[-1].size, []
-        for sized in fitting[-1].passes:
-            longer = []
-            for loop, length in sized:
-                times = _unrolling(len(loop.rounds), length, room)
-                room -= (times - 1 + len(loop.rounds) % times) * length
-                longer += _unrolled(loop, length, times)
-            loops += _jammed(longer)
-        return loops
+    def _passes_from(self, start: int) -> Iterator[tuple[int, Option]]:
+        stops = [cut for cut in self._cuts if cut > start]
+        if start <= self._tasks.last_input:
+            stops.pop()  # the result may be an operand, so the pass that writes it cannot read them
+        for stop in stops:
+            phases = range(start, stop)
+            for shared in (0,) if self._tasks.overlapping.isdisjoint(phases) else (0, 2, 3):
+                found = self._tasks.between(phases, shared)
+                if stop != stops[0] and found.loads > _MOST_LOADS:
+                    return
+                if stop != stops[0] and found.stores > _MOST_STORES:
+                    break  # not for good: it narrows again on the way back
+                if option := self._priced(found.loops):
+                    yield stop, option
 
-    def _passes_from(self, first: int, most: int) -> Iterator[tuple[int, _Option]]:
-        tasks = self._tasks
-        start = tasks.phases[first]
-        reads_input = start <= tasks.last_input
-        for share_inputs in (False, True) if first == 0 else (False,):
-            # The result may be an operand, so the pass that writes it must not read them.
-            for last in range(first, len(tasks.phases) - reads_input):
-                option = self._priced(
-                    tasks.loops(range(start, tasks.phases[last] + 1), share_inputs), most
-                )
-                if option is None:
-                    break
-                yield last, option
-
-    def _priced(self, loops: Sequence[Loop], most: int) -> _Option | None:
+    def _priced(self, loops: Sequence[Loop]) -> Option | None:
         tenths = size = 0
         sized = []
         for loop in loops:
@@ -86,19 +88,19 @@ class Cuts:
             cost = work(terms, self._modulus, spills(terms))
             idle = _ROUND_TENTHS * min(cost.instructions, _GOOD_BODY) // _GOOD_BODY
             tenths += count * (cost.tenths + idle)
-            size += cost.instructions
-            sized.append((loop, cost.instructions))
-            if size > most:
+            # Reductions are not placed yet. Expect one, of two instructions, for each store.
+            length = cost.instructions + 2 * cost.stores * self._modulus.odd
+            size += length
+            sized.append((loop, length))
+            if size > self._most:
                 return None
         stages = len({len(loop.rounds) for loop in loops})
-        return _Option(
-            tenths + stages * _STAGE_TENTHS, size + stages * _STAGE_SIZE, (tuple(sized),)
-        )
+        return Option(tenths + stages * _STAGE_TENTHS, size + stages * _STAGE_SIZE, (tuple(sized),))
 
 
-def _frontier(options: Sequence[_Option], most: int) -> list[_Option]:
+def _frontier(options: Sequence[Option], most: int) -> list[Option]:
     """Smallest and slowest first."""
-    kept: list[_Option] = []
+    kept: list[Option] = []
     for option in sorted(options, key=lambda option: (option.size, option.tenths)):
         if option.size <= most and (not kept or option.tenths < kept[-1].tenths):
             kept.append(option)
@@ -122,7 +124,7 @@ def _jammed(sized: Sequence[tuple[Loop, int]]) -> Iterator[Loop]:
     """Short loops of one pass with equally many rounds become one."""
 
     def kind(entry: tuple[Loop, int]) -> tuple[int, bool]:
-        return len(entry[0].rounds), entry[1] > 2 * _GOOD_BODY
+        return len(entry[0].rounds), len(entry[0].rounds) > 1 and entry[1] > 2 * _GOOD_BODY
 
     for (_, long), entries in groupby(sorted(sized, key=kind), key=kind):
         loops = [loop for loop, _ in entries]

@@ -1,7 +1,7 @@
 """Give each stored vector a slot of the scratch array.
 
-Of the loop that writes a vector and the loop that reads it, the one with the longer body gets it
-in its own order, round after round, and so needs few pointers. Slots are used again once read.
+Of the loop that writes a vector and the loop that reads it, one gets it in its own order, round
+after round, and so needs few pointers. Slots are used again once they have been read.
 """
 
 from collections.abc import Sequence
@@ -27,9 +27,10 @@ def slots(bodies: Sequence[Sequence[Term]]) -> dict[Node, int]:
 
     unclaimed = {node for node in written if node.kind is not Kind.OUTPUT}
     regions: list[list[Node]] = []
-    for body in sorted(bodies, key=lambda body: (len(body[0].nodes) == 1, -len(body))):
+    for body in sorted(bodies, key=_claim):
         for do in (Do.LOAD, Do.STORE):
-            rounds = zip(*(term.nodes for term in body if term.do is do), strict=True)
+            accesses = [term.nodes for term in body if term.do is do]
+            rounds = zip(*sorted(accesses, key=lambda nodes: nodes[0].index), strict=True)
             region = list(dict.fromkeys(n for nodes in rounds for n in nodes if n in unclaimed))
             unclaimed.difference_update(region)
             regions += [region] if region else []
@@ -44,6 +45,18 @@ def slots(bodies: Sequence[Sequence[Term]]) -> dict[Node, int]:
         for at, node in enumerate(region, start):
             slot[node], busy_until[at] = at, last_read.get(node, written[node])
     return {node: at - low for node, at in slot.items()}
+
+
+def _claim(body: Sequence[Term]) -> tuple[int, int]:
+    """Base products come first, so that each round's results can take the last round's operands'
+    place. Then come the loops with the least arithmetic to hide their pointers behind.
+    """
+    if len(body[0].nodes) == 1:
+        return 2, 0
+    if any(term.do is Do.PRODUCTS for term in body):
+        return 0, 0
+    accesses = sum(term.do in (Do.LOAD, Do.STORE) for term in body)
+    return 1, 100 * len(body) // accesses
 
 
 def _place(written: NDArray[np.int64], busy_until: NDArray[np.int64], low: int, high: int) -> int:

@@ -17,7 +17,6 @@ from .terms import Do, Term
 Site = tuple[int, int, int]  # a loop, a phase, and the operands that the values depend on
 Limits = Mapping[Site, int]
 
-_SWEEPS = 2
 _TRIES = 5  # limits for one site in one sweep
 
 
@@ -28,14 +27,14 @@ class _Outcome:
 
 
 def reduced(
-    bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[Array, Range]
+    bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[Array, Range], sweeps: int
 ) -> list[list[Term]]:
     """The bodies, with a method for every multiplication and the reductions that they need."""
     search = _Search(bodies, modulus, inputs)
     stores = [site for site, terms in search.sites.items() if search.stored.issuperset(terms)]
     starts = [dict.fromkeys(stores, modulus.q * n // 4) for n in (4, 5, 6, 8)]
     limits = min([{}, *starts], key=lambda limits: search.outcome(limits).tenths)
-    for _ in range(_SWEEPS):
+    for _ in range(sweeps):
         for site in search.sites:
             without = {other: limit for other, limit in limits.items() if other != site}
             options = [

@@ -1,6 +1,6 @@
 """Between two cuts, the graph falls into independent tasks. Tasks of one shape make a loop."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
 from ..algebra.graph import Kind, Node
@@ -9,6 +9,8 @@ from ..expand import Expansion
 from ..machine import LANES, Array
 
 Task = tuple[Node, ...]  # the nodes that it stores
+
+_ZERO, _SCRATCH = -1, -2  # shapes of what comes from outside; operands' are lower still
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,58 +21,85 @@ class Loop:
     rounds: tuple[Task, ...]
 
 
+@dataclass(frozen=True)
+class Pass:
+    loops: list[Loop]
+    loads: int  # the most that one task makes
+    stores: int
+
+
 class Tasks:
     def __init__(self, expansion: Expansion, contract: Contract) -> None:
-        self.phases = sorted({node.phase for node in expansion.nodes} - {-1})
-        self._nodes = expansion.nodes
-        # Operands that take other instructions to load than the scratch array does.
-        self._special: dict[object, int] = {
-            array: 2 * (argument.ctype == "int8_t") + 4 * (contract.ring.degree < LANES)
-            for array, argument in ((Array.LEFT, contract.left), (Array.RIGHT, contract.right))
-        }
-        self._needed_until = {node: node.phase for node in self._nodes}
-        for node in self._nodes:
+        self._by_phase: dict[int, list[Node]] = {}
+        self._needed_until = {node: node.phase for node in expansion.nodes}
+        readers: dict[tuple[Node, int], set[int]] = {}
+        for node in expansion.nodes:
+            self._by_phase.setdefault(node.phase, []).append(node)
             for arg in node.args:
                 self._needed_until[arg] = max(self._needed_until[arg], node.phase)
+                if arg.kind in (Kind.INPUT, Kind.LIFT):
+                    readers.setdefault((arg, node.phase), set()).add(node.instance)
+        self.phases = sorted(self._by_phase.keys() - {-1})
         self._needed_until |= dict.fromkeys(expansion.roots, self.phases[-1] + 1)
-        self.last_input = max(
-            (node.phase for node in self._nodes for arg in node.args if arg.kind is Kind.INPUT),
-            default=-1,
-        )
+        self.last_input = max((p for node, p in readers if node.kind is Kind.INPUT), default=-1)
+        # Where several problems read the same coefficients, as they do after a split of zeros.
+        self.overlapping = {phase for (_, phase), found in readers.items() if len(found) > 1}
+        # Bytes, and arrays shorter than a vector, take other instructions to load.
+        self._operand_shapes: dict[object, int] = {
+            array: _SCRATCH - (argument.ctype == "int8_t") - 2 * (contract.ring.degree < LANES)
+            for array, argument in ((Array.LEFT, contract.left), (Array.RIGHT, contract.right))
+        }
 
-    def loops(self, phases: range, share_inputs: bool) -> list[Loop]:
-        """With `share_inputs`, what reads the same vector of an operand is one task."""
-        first, stop = phases.start, phases.stop
-        inside = [node for node in self._nodes if first <= node.phase < stop]
-        shapes: dict[Hashable, int] = {}
+    def between(self, phases: range, shared: int) -> Pass:
+        """Problems that read the same coefficients are apart, and each does all its own work,
+        unless `shared` has the bit of that operand."""
+        inside = [node for phase in phases for node in self._by_phase.get(phase, ())]
+        numbers: dict[Hashable, int] = {}
         shape: dict[Node, int] = {}
         group: dict[Node, list[Node]] = {}
+        first_reader: dict[tuple[Node, int], Node] = {}
         for node in inside:
             members = group[node] = [node]
             for arg in node.args:
                 if arg not in shape:
-                    shape[arg] = -1 - (arg.kind is Kind.ZERO) - self._special.get(arg.detail, 0)
-                    if share_inputs and arg.kind is Kind.INPUT:
-                        group[arg] = [arg]
-                if (other := group.get(arg, members)) is not members:
+                    zero = arg.kind is Kind.ZERO
+                    shape[arg] = _ZERO if zero else self._operand_shapes.get(arg.detail, _SCRATCH)
+                together = node.operands & shared
+                if arg in group and (
+                    together or arg.phase < node.phase or arg.instance == node.instance
+                ):
+                    other = group[arg]
+                elif node.kind in (Kind.EXT, Kind.PRODUCT) or shape[arg] == _ZERO:
+                    continue  # neighbours' windows overlap, and that would chain them all
+                else:
+                    other = group[
+                        first_reader.setdefault((arg, 0 if together else node.instance), node)
+                    ]
+                if other is not members:
                     if len(other) > len(members):
                         members, other = other, members
                     members += other
                     for member in other:
                         group[member] = members
             factor = node.constant if node.kind is Kind.PRODUCT else 0
-            key = node.kind, node.detail, factor, *[shape[arg] for arg in node.args]
-            shape[node] = shapes.setdefault(key, len(shapes))
+            key = node.kind.value, node.detail, factor, *[shape[arg] for arg in node.args]
+            shape[node] = numbers.setdefault(key, len(numbers))
 
         stored: dict[int, list[Node]] = {}
         for node in inside:
-            if self._needed_until[node] >= stop:
+            if self._needed_until[node] >= phases.stop:
                 stored.setdefault(id(group[node]), []).append(node)
-        alike: dict[tuple[int, ...], list[Task]] = {}
-        for nodes in stored.values():
-            task = tuple(sorted(nodes, key=shape.__getitem__))
-            alike.setdefault(_wiring(task, shape), []).append(task)
-        return [Loop(phases, tuple(tasks)) for tasks in alike.values()]
+        return _matched(phases, stored.values(), shape)
+
+
+def _matched(phases: range, stored: Iterable[list[Node]], shape: Mapping[Node, int]) -> Pass:
+    alike: dict[tuple[int, ...], list[Task]] = {}
+    for nodes in stored:
+        task = tuple(sorted(nodes, key=shape.__getitem__))
+        alike.setdefault(_wiring(task, shape), []).append(task)
+    loads = max(sum(entry <= _SCRATCH for entry in wiring) for wiring in alike)
+    stores = max(len(tasks[0]) for tasks in alike.values())
+    return Pass([Loop(phases, tuple(tasks)) for tasks in alike.values()], loads, stores)
 
 
 def _wiring(task: Task, shape: Mapping[Node, int]) -> tuple[int, ...]:

@@ -17,7 +17,7 @@ from .base import Transform
 MAX_WAYS = 8
 MAX_COEFFICIENT = 16
 _POINTS = [Fraction(0), None] + [
-    Fraction(text) for text in "1 -1 2 -2 1/2 -1/2 3 -3 1/3 -1/3 4".split()
+    Fraction(text) for text in ["1", "-1", "2", "-2", "1/2", "-1/2", "3", "-3", "1/3", "-1/3", "4"]
 ]
 
 
