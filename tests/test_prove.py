@@ -210,6 +210,7 @@ def test_mul3_needs_its_operands_lifted():
 
     refused(contract_for("mul3", Q), with_body(program, 0, copied), "without being reduced")
     prove(contract_for("mul3", Q, left=(-1, 1)), with_body(program, 0, copied))
+    prove(contract_for("mul3", 3), with_body(multiplier(contract_for("mul3", 3)), 0, copied))
 
 
 def test_a_wide_sum_survives_a_spill():

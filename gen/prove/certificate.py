@@ -72,7 +72,7 @@ def prove_graph(
     """The proof proper. Bounds the outputs, and those watched nodes that they depend on."""
     whole = Cone(graph, outputs)
     roots = find_roots(whole)
-    variables, lift_bounds = find_variables(claim.contract, whole, roots)
+    variables, lift_bounds = find_variables(claim, whole, roots)
     lanes = [roots.get(output, output) for output in outputs]
     chain = Cone(graph, lanes, variables)
     if claim.working % 2:
@@ -84,6 +84,7 @@ def prove_graph(
     ranges = [known.get(lane, (-0x8000, 0x7FFF)) for lane in lanes]
     endings = check_endings(claim, graph, outputs, lanes, scales, ranges)
     bounds: dict[int, Interval | None] = dict.fromkeys(watched.intersection(whole.order))
+    bounds.update({node: (k, k) for node, k in graph.constants.items() if node in bounds})
     bounds.update(lift_bounds)
     if claim.working % 2:
         bounds.update(endings | known)

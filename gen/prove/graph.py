@@ -3,6 +3,7 @@
 Every analysis reads this graph and no instruction, so anything that can build one can be proved.
 """
 
+from array import array
 from collections.abc import Container, Iterable
 from typing import Final
 
@@ -139,15 +140,15 @@ class Cone:
 
     def __init__(self, graph: Graph, targets: Iterable[int], leaves: Container[int] = ()) -> None:
         self.graph, self.targets = graph, list(targets)
-        self.order: list[int] = []  # oldest first
-        self.expiring: dict[int, list[int]] = {}  # now and then, what nothing needs after a node
+        self.order = array("i")  # oldest first
+        self.expiring: dict[int, array[int]] = {}  # now and then, what nothing needs after a node
         nodes, node = graph.nodes, max(self.targets) + 1
         needed = bytearray(node)
         for target in self.targets:
             needed[target] = 1
         while (node := needed.rfind(1, 0, node)) >= 0:
             if not len(self.order) % EXPIRY_PERIOD:
-                expired = self.expiring[node] = []
+                expired = self.expiring[node] = array("i")
             self.order.append(node)
             if node not in leaves:
                 for operand in nodes[node][2:5]:

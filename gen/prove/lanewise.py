@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..contract import Contract
 from .evaluate import Integers, as_type, evaluate
 from .forms import LEFT, RIGHT, Atom
 from .graph import INPUT, Cone, Graph, Interval, Unproved
@@ -36,10 +35,10 @@ def find_roots(cone: Cone) -> dict[int, int]:
 
 
 def find_variables(
-    contract: Contract, cone: Cone, roots: Mapping[int, int]
+    claim: Claim, cone: Cone, roots: Mapping[int, int]
 ) -> tuple[dict[int, Atom], dict[int, Interval]]:
     """The nodes that hold a lifted coefficient, and the bounds of all that were tried."""
-    nodes = cone.graph.nodes
+    contract, nodes = claim.contract, cone.graph.nodes
     arguments = contract.left, contract.right
     every = np.arange(min(x.low for x in arguments), max(x.high for x in arguments) + 1)
     raw = [every.clip(argument.low, argument.high) for argument in arguments]
@@ -60,6 +59,9 @@ def find_variables(
         for row, (node, source) in enumerate(sources.items())
         if matches[sides[source]][row]
     }
+    if claim.working == 3:  # then a coefficient is as good as its lift
+        for node, side in sides.items():
+            variables[node] = Atom(arguments[side].low, arguments[side].high, atoms[node].degree)
     return variables, _bounds(list(sources), tables)
 
 
