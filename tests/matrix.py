@@ -18,12 +18,12 @@ from c_kernels import toy
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from ntrugen.bench.trace import trace
 from ntrugen.errors import Error
 from ntrugen.pipeline import Generated, generate
 from ntrugen.spec import load
 from ntrugen.toolchain import run_harness
 from ntrugen.toolchain.compilers import Compiler, clang, gcc, ziglang
+from ntrugen.toolchain.emulator import STACK, Emulator
 from ntrugen.toolchain.routes import Bare, Hosted, Route
 from ntrugen.toolchain.tools import run
 from ntrugen.toolchain.workspace import function_name, kernel_source, scratch_folder, workspace
@@ -143,10 +143,15 @@ def other_machines_are_refused(generated: Generated) -> None:
 
 
 def unoptimised_stack_is_small(generated: Generated, compiler: Compiler) -> str:
-    names = functions(generated)
+    """It paints the stack, because tracing unoptimised code is slow."""
+    names, paint = functions(generated), b"\xa5"
     with workspace(generated) as folder:
         program = compiler.build_bare(folder, ["-O0", kernel_source(generated)], names[0])
-        stack = max(trace(program, name).stack_bytes for name in names)
+        emulator = Emulator(program)
+    emulator.cpu.mem_write(STACK.start, paint * len(STACK))
+    for name in names:
+        emulator.call(name, *(emulator.allocate(1 << 16) for _ in range(3)))
+    stack = len(emulator.cpu.mem_read(STACK.start, len(STACK)).lstrip(paint))
     expect(stack <= UNOPTIMISED_STACK_LIMIT, f"{stack:,} bytes")
     return f"{stack:,} bytes"
 
