@@ -29,7 +29,8 @@ class Expansion:
     scale: int  # the outputs hold the product times this
 
 
-def expand(plan: Plan, contract: Contract) -> Expansion:
+def expand(plan: Plan, contract: Contract) -> list[Expansion]:
+    """Just what is needed. If a little more would make instances alike, then that as well."""
     return _Expander(plan).run(contract)
 
 
@@ -43,7 +44,7 @@ class _Expander:
         self.scale = _common_scale(plan)
         self.batches: list[list[Node]] = []  # the results of one split's children, deepest first
 
-    def run(self, contract: Contract) -> Expansion:
+    def run(self, contract: Contract) -> list[Expansion]:
         graph, n = self.graph, contract.ring.degree
 
         def operand(array: Array, argument: Argument) -> Strip:
@@ -59,13 +60,6 @@ class _Expander:
             (vector,) = product[start : start + LANES].vectors
             roots.append(graph.fresh(Kind.OUTPUT, graph.with_sign(vector, 1), constant=start))
 
-        needed: set[Node] = set()
-        _mark(needed, roots)
-        for batch in reversed(self.batches):
-            unused = [node for node in batch if node not in needed]
-            if len(unused) < _LARGE_SHARE * len(batch):
-                roots += unused
-                _mark(needed, unused)
         outline = self.plan.outline()
         steps = (
             *(f"Forward: {line}." for line in outline),
@@ -73,8 +67,20 @@ class _Expander:
             *(f"Back: {line}." for line in reversed(outline)),
             f"Take out the scale {centred(self.scale, graph.modulus)}, and write the result.",
         )
-        nodes = tuple(node for node in graph.nodes if node in needed)
-        return Expansion(nodes, frozenset(roots), steps, self.scale)
+        needed: set[Node] = set()
+
+        def expansion() -> Expansion:
+            nodes = tuple(node for node in graph.nodes if node in needed)
+            return Expansion(nodes, frozenset(roots), steps, self.scale)
+
+        _mark(needed, roots)
+        lean = expansion()
+        for batch in reversed(self.batches):
+            unused = [node for node in batch if node not in needed]
+            if len(unused) < _LARGE_SHARE * len(batch):
+                roots += unused
+                _mark(needed, unused)
+        return [lean, expansion()] if len(roots) > len(lean.roots) else [lean]
 
     def multiply(self, plan: Plan, a: Strip, b: Strip, depth: int, gain: int) -> Strip:
         graph, split = self.graph, plan.split

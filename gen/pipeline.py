@@ -9,7 +9,7 @@ from typing import Literal
 from .contract import Contract
 from .emit import ProvedKernel, render
 from .errors import ProofError
-from .lower import lower
+from .lower import check_size, lower
 from .machine import Program
 from .plan import plan
 from .prove import prove
@@ -56,6 +56,7 @@ def generate(
     programs = schedule(lowered, "quick" if target == "portable" else effort)
     proved = []
     for kernel, tree, program in zip(spec.kernels, plans, programs, strict=True):
+        check_size(program, kernel)
         try:
             certificate = prove(kernel.contract, program)
         except ProofError as error:

@@ -184,7 +184,7 @@ class _Planner:
 
 
 def _check_bits(q: int, before: int, gain: int) -> None:
-    """Modulo 2^k, the gain's powers of two push the product up in its lane, and must leave it whole."""
+    """Modulo 2^k, a gain's powers of two push the product up its lane, which must still hold it."""
     earlier, here = ((g & -g).bit_length() - 1 for g in (before, gain))
     spare = LANE_BITS + 1 - q.bit_length()
     if q % 2 == 0 and earlier + here > spare:

@@ -70,7 +70,10 @@ class Tensor:
     def simplified(self) -> "Tensor | Quotient":
         """Without the axes of degree 1, which are constants."""
         twist = self.twist * prod(axis.twist for axis in self.axes if axis.degree == 1)
-        if axes := tuple(axis for axis in self.axes if axis.degree > 1):
+        axes = tuple(axis for axis in self.axes if axis.degree > 1)
+        if len(axes) == 1 and self.block == 1:  # then that axis is the only variable
+            return Quotient(self.q, binomial(axes[0].degree, axes[0].twist, self.q))
+        if axes:
             return Tensor(self.q, axes, self.block, centred(twist, self.q))
         return Quotient(self.q, binomial(self.block, twist, self.q))
 

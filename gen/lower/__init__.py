@@ -9,15 +9,17 @@ from ..expand import Expansion, expand
 from ..machine import LANES, Program
 from ..plan import Plan, plan
 from ..spec.model import Kernel
+from .costs import code_size, spills
 from .cuts import Cuts, body
 from .layout import slots
 from .modulus import Modulus
 from .reductions import reduced
 from .select import Selector, arguments
 from .tasks import Loop, Tasks
+from .unroll import unrolled
 
-# The contract allows 24 KiB of code. The rest is for spills, pointers and calls.
-MAX_INSTRUCTIONS = 5700
+MAX_INSTRUCTIONS = 24 * 1024 // 4
+_MARGIN = 100  # for what the search and the scheduler may add to a draft
 
 
 def lower_kernel(ring: Ring, kernel: Kernel) -> Program:
@@ -25,43 +27,60 @@ def lower_kernel(ring: Ring, kernel: Kernel) -> Program:
 
 
 def lower(tree: Plan, kernel: Kernel, sweeps: int = 2) -> Program:
+    """The fastest program that fits, with so many sweeps of the search for where to reduce."""
     contract, modulus = kernel.contract, Modulus(tree.problem.q)
-    too_large = SpecError(
-        f"this chain leaves {contract.kind} more than the 24 KiB of code that a kernel may have",
+    try:
+        expansions = expand(tree, contract)
+    except TooLarge:
+        raise _too_large(kernel) from None
+    # Sizes are only estimates until the bounds are known, so some slack is allowed at first.
+    budget = MAX_INSTRUCTIONS * 9 // 8
+    options = [
+        (option, expansion)
+        for expansion in expansions
+        for option in Cuts(Tasks(expansion, contract), modulus, budget).options
+    ]
+    for option, expansion in sorted(options, key=lambda pair: pair[0].tenths):
+        if option.size <= budget:
+            _, size = _program(unrolled(option.passes, 0), expansion, contract, modulus, 0)
+            room = MAX_INSTRUCTIONS - _MARGIN - size
+            if room >= 0:
+                loops = unrolled(option.passes, room * 7 // 8)
+                return _program(loops, expansion, contract, modulus, sweeps)[0]
+            budget = option.size + room // 4
+    raise _too_large(kernel)
+
+
+def check_size(program: Program, kernel: Kernel) -> None:
+    if code_size(program) > MAX_INSTRUCTIONS:
+        raise _too_large(kernel)
+
+
+def _too_large(kernel: Kernel) -> SpecError:
+    return SpecError(
+        f"with this chain, {kernel.contract.kind} needs more than the "
+        f"{4 * MAX_INSTRUCTIONS // 1024} KiB of code that a kernel may have",
         f"Use smaller radices and base products, and keep blocks a multiple of {LANES} long.",
         kernel.place,
     )
-    try:
-        expansion = expand(tree, contract)
-    except TooLarge:
-        raise too_large from None
-    # Sizes are only estimates until the bounds are known, so some slack is allowed at first.
-    budget = MAX_INSTRUCTIONS * 5 // 4
-    for option in reversed(Cuts(Tasks(expansion, contract), modulus, budget).options):
-        if option.size <= budget:
-            draft = _program(option.loops(room=0), expansion, contract, modulus, sweeps=0)
-            room = MAX_INSTRUCTIONS - sum(len(stage.setup + stage.body) for stage in draft.stages)
-            if room >= 0:
-                return _program(option.loops(room), expansion, contract, modulus, sweeps)
-            budget = option.size + room // 4
-    raise too_large
 
 
 def _program(
     loops: Sequence[Loop], expansion: Expansion, contract: Contract, modulus: Modulus, sweeps: int
-) -> Program:
+) -> tuple[Program, int]:
+    """The program, and the instructions that it is expected to come to."""
     bodies = [body(loop, modulus) for loop in loops]
     if modulus.odd:
         ranges = {array: (a.low, a.high) for array, a in arguments(contract).items()}
         bodies = reduced(bodies, modulus, ranges, sweeps)
     layout = slots(bodies)
     selector = Selector(contract, modulus, expansion.scale, layout)
+    middle = len(expansion.steps) // 2 - 1
     stages = []
-    for number, terms in enumerate(bodies, 1):
-        first = loops[number - 1].phases.start
-        steps = sorted({t.nodes[0].phase // 2 for t in terms if t.nodes[0].phase >= first})
-        middle = len(expansion.steps) // 2 - 1
+    for number, (loop, terms) in enumerate(zip(loops, bodies, strict=True), 1):
+        steps = sorted({t.nodes[0].phase // 2 for t in terms if t.nodes[0].phase in loop.phases})
         job = "split" if steps[-1] < middle else "multiply" if steps[0] <= middle else "join"
         notes = tuple(expansion.steps[step] for step in steps)
         stages.append(selector.stage(f"{job}{number}", notes, terms))
-    return Program(modulus.q, LANES * (max(layout.values(), default=0) + 1), tuple(stages))
+    program = Program(modulus.q, LANES * (max(layout.values(), default=0) + 1), tuple(stages))
+    return program, code_size(program) + sum(sum(spills(terms)) for terms in bodies)

@@ -45,7 +45,7 @@ class Bounder:
         loaded: Mapping[Term, Range],
         limits: Mapping[Term, int],
     ) -> None:
-        """Terms with a limit are reduced to it, needed or not, since that can spare others later."""
+        """A term with a limit is reduced to it, needed or not, as that can spare others later."""
         self.terms: list[Term] = []  # the body, with methods chosen and reductions put in
         self.stored: dict[Term, Range] = {}
         self.sizes: dict[Term, int] = {}  # before any limit
@@ -132,9 +132,9 @@ class Bounder:
                     for x, c in half.form.items():
                         for y, d in by.form.items():
                             found[x, y] = found.get((x, y), 0) + product.sign * c * d
-            sizes = [max(-low, high) for low, high in self._atoms]
             size = LANES * max(
-                sum(abs(c) * sizes[x] * sizes[y] for (x, y), c in found.items()) for found in pairs
+                sum(abs(c) * self._size(x) * self._size(y) for (x, y), c in found.items())
+                for found in pairs
             )
             if size <= self._room[term]:
                 break
@@ -170,7 +170,8 @@ class Bounder:
         do, size = Do.SHIFT_REDUCE, modulus.after_shift(value.size)
         if 3 * size > 2 * value.size or size > 2 * modulus.q:  # cheaper, but too coarse here
             do, size = Do.BARRETT_REDUCE, modulus.after_barrett(value.size)
-        if size >= value.size:
+        # Products are bounded atom by atom, which can come to more than the value's own size.
+        if size >= sum(abs(c) * self._size(atom) for atom, c in value.form.items()):
             return False
         self.terms.append(Term(do, (value.term,), term.nodes))
         self._values[term] = self._atom(self.terms[-1], -size, size)
@@ -180,6 +181,10 @@ class Bounder:
         args = tuple([self._values[arg].term for arg in term.args])
         self.terms.append(Term(do or term.do, args, term.nodes, term.factors))
         return self.terms[-1]
+
+    def _size(self, atom: int) -> int:
+        low, high = self._atoms[atom]
+        return max(-low, high)
 
     def _atom(self, term: Term, low: int, high: int) -> _Value:
         self._atoms.append((low, high))

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..machine import LANES
+from ..machine import LANES, Op, Program
 from .modulus import Modulus
 from .terms import Do, Term
 
+STAGE_TENTHS, STAGE_SIZE = 300, 20  # to call a stage, load its constants and fill the pipes
+ROUND_TENTHS = 100  # for which the pipes idle between rounds
 _REGISTERS = 26  # of 32, less constants and what lives within one term
 
 
@@ -19,7 +21,7 @@ class Work(NamedTuple):
 
     @property
     def tenths(self) -> int:
-        """Of a cycle. No schedule quite hides what is off the busiest pipe, so that counts a little."""
+        """Of a cycle. What is off the busiest pipe is never quite hidden, so it counts a little."""
         busiest = max(10 * self.multiplier, 5 * (self.multiplier + self.others), 20 * self.stores)
         return busiest + self.others + 6 * (self.loads + self.stores)
 
@@ -91,3 +93,17 @@ def spills(terms: Sequence[Term]) -> tuple[int, int]:
             stores += latest not in saved
             saved.add(latest)
     return loads, stores
+
+
+def code_size(program: Program) -> int:
+    """The instructions that a compiler will make of it, but for spills that are not yet placed."""
+    size = 0
+    for stage in program.stages:
+        size += STAGE_SIZE + len(stage.setup) + sum(3 if len(p) > 1 else 1 for p in stage.pointers)
+        wanted: set[int] = set()
+        for each in reversed(stage.body):
+            wanted.discard(-1 if each.result is None else each.result)
+            copied = each.op.accumulates and each.operands[0] in wanted
+            size += 1 + copied + (each.op is Op.ADVANCE)
+            wanted.update(each.operands)
+    return size

@@ -1,22 +1,19 @@
-"""Choose which phases run together in registers, and shape their loops.
+"""Choose which phases run together in registers.
 
 Fusing phases saves trips through memory, but makes tasks larger and less alike, which costs code.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby
 
-from .costs import spills, work
+from .costs import ROUND_TENTHS, STAGE_SIZE, STAGE_TENTHS, spills, work
 from .fusion import fused
 from .modulus import Modulus
 from .order import depth_first
-from .tasks import Loop, Task, Tasks
+from .tasks import Loop, Tasks
 from .terms import Term, terms_of
 
-_STAGE_TENTHS, _STAGE_SIZE = 400, 24  # to call a stage, load its constants and fill the pipes
-_ROUND_TENTHS = 60  # for which the pipes idle between rounds
-_GOOD_BODY = 200  # instructions: enough for a scheduler to overlap things
+_GOOD_BODY = 200  # instructions; a shorter one is likely to be unrolled
 _MOST_LOADS, _MOST_STORES = 64, 40  # past these, a fused task would spill more than it saves
 
 
@@ -31,18 +28,6 @@ class Option:
             self.tenths + other.tenths, self.size + other.size, self.passes + other.passes
         )
 
-    def loops(self, room: int) -> list[Loop]:
-        """With short bodies unrolled, as far as `room` more instructions allow."""
-        times = {}
-        for loop, length in sorted(chain(*self.passes), key=lambda sized: sized[1]):
-            times[loop] = _unrolling(len(loop.rounds), length, room)
-            room -= (times[loop] - 1 + len(loop.rounds) % times[loop]) * length
-        unrolled = (
-            [part for loop, length in sized for part in _unrolled(loop, length, times[loop])]
-            for sized in self.passes
-        )
-        return [loop for sized in unrolled for loop in _jammed(sized)]
-
 
 def body(loop: Loop, modulus: Modulus) -> list[Term]:
     return depth_first(fused(terms_of(loop), modulus))
@@ -50,7 +35,7 @@ def body(loop: Loop, modulus: Modulus) -> list[Term]:
 
 class Cuts:
     def __init__(self, tasks: Tasks, modulus: Modulus, most: int) -> None:
-        """Find the ways to cut that no other beats in both time and size, up to `most` instructions."""
+        """Find the ways that no other beats in both time and size, up to `most` instructions."""
         self._tasks, self._modulus, self._most = tasks, modulus, most
         # A step's gathering is cut from its arithmetic only at the operands, where it is irregular.
         phases = tasks.phases
@@ -86,7 +71,7 @@ class Cuts:
             sample = tuple(loop.rounds[i] for i in sorted({0, count // 2, count - 1}))
             terms = body(Loop(loop.phases, sample), self._modulus)
             cost = work(terms, self._modulus, spills(terms))
-            idle = _ROUND_TENTHS * min(cost.instructions, _GOOD_BODY) // _GOOD_BODY
+            idle = ROUND_TENTHS * min(cost.instructions, _GOOD_BODY) // _GOOD_BODY
             tenths += count * (cost.tenths + idle)
             # Reductions are not placed yet. Expect one, of two instructions, for each store.
             length = cost.instructions + 2 * cost.stores * self._modulus.odd
@@ -95,7 +80,7 @@ class Cuts:
             if size > self._most:
                 return None
         stages = len({len(loop.rounds) for loop in loops})
-        return Option(tenths + stages * _STAGE_TENTHS, size + stages * _STAGE_SIZE, (tuple(sized),))
+        return Option(tenths + stages * STAGE_TENTHS, size + stages * STAGE_SIZE, (tuple(sized),))
 
 
 def _frontier(options: Sequence[Option], most: int) -> list[Option]:
@@ -105,35 +90,3 @@ def _frontier(options: Sequence[Option], most: int) -> list[Option]:
         if option.size <= most and (not kept or option.tenths < kept[-1].tenths):
             kept.append(option)
     return kept
-
-
-def _unrolling(rounds: int, length: int, room: int) -> int:
-    most = min(rounds, max(1, _GOOD_BODY // length))
-    fitting = [n for n in range(1, most + 1) if (n - 1 + rounds % n) * length <= max(room, 0)]
-    return max(fitting, key=lambda n: n - rounds % n)
-
-
-def _unrolled(loop: Loop, length: int, times: int) -> list[tuple[Loop, int]]:
-    whole = len(loop.rounds) // times * times
-    rounds = tuple(_joined(loop.rounds[at : at + times]) for at in range(0, whole, times))
-    rest = [(Loop(loop.phases, (task,)), length) for task in loop.rounds[whole:]]
-    return [(Loop(loop.phases, rounds), times * length), *rest]
-
-
-def _jammed(sized: Sequence[tuple[Loop, int]]) -> Iterator[Loop]:
-    """Short loops of one pass with equally many rounds become one."""
-
-    def kind(entry: tuple[Loop, int]) -> tuple[int, bool]:
-        return len(entry[0].rounds), len(entry[0].rounds) > 1 and entry[1] > 2 * _GOOD_BODY
-
-    for (_, long), entries in groupby(sorted(sized, key=kind), key=kind):
-        loops = [loop for loop, _ in entries]
-        if long:
-            yield from loops
-        else:
-            rounds = zip(*(loop.rounds for loop in loops), strict=True)
-            yield Loop(loops[0].phases, tuple(map(_joined, rounds)))
-
-
-def _joined(tasks: Sequence[Task]) -> Task:
-    return tuple(node for task in tasks for node in task)

@@ -44,10 +44,12 @@ def _fuse(term: Term, first: Term, alone: bool, second: Term, sign: int, modulus
             if not (alone and first.do is Do.DOT) or len(first.args + second.args) > _room(modulus):
                 return False
             term.args, term.factors = first.args + second.args, first.factors + factors
-        elif len(factors) == 1 and any(abs(c).bit_count() > 1 for c in factors[0]):
-            term.args, term.factors = (first, *second.args), ((1,), *factors)
+        elif len(factors) > 1 or all(abs(c).bit_count() == 1 for c in factors[0]):
+            return False  # a shift and an addition spare the multiplier
+        elif second.args == (first,):
+            term.args, term.factors = second.args, (tuple(c + 1 for c in factors[0]),)
         else:
-            return False
+            term.args, term.factors = (first, *second.args), ((1,), *factors)
         term.do = Do.DOT
         return True
 

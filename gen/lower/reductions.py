@@ -11,13 +11,11 @@ from ..algebra.graph import Kind, Node
 from ..machine import Array
 from .bounds import Bounder, Range
 from .costs import work
-from .modulus import Modulus
+from .modulus import LIMIT, Modulus
 from .terms import Do, Term
 
 Site = tuple[int, int, int]  # a loop, a phase, and the operands that the values depend on
 Limits = Mapping[Site, int]
-
-_TRIES = 5  # limits for one site in one sweep
 
 
 @dataclass(frozen=True)
@@ -32,17 +30,12 @@ def reduced(
     """The bodies, with a method for every multiplication and the reductions that they need."""
     search = _Search(bodies, modulus, inputs)
     stores = [site for site, terms in search.sites.items() if search.stored.issuperset(terms)]
-    starts = [dict.fromkeys(stores, modulus.q * n // 4) for n in (4, 5, 6, 8)]
-    limits = min([{}, *starts], key=lambda limits: search.outcome(limits).tenths)
+    limits: Limits = min(
+        [{}, *(dict.fromkeys(stores, n) for n in search.ladder)], key=search.tenths
+    )
     for _ in range(sweeps):
         for site in search.sites:
-            without = {other: limit for other, limit in limits.items() if other != site}
-            options = [
-                limits,
-                without,
-                *(without | {site: n} for n in search.limits(site, without)),
-            ]
-            limits = min(options, key=lambda limits: search.outcome(limits).tenths)
+            limits = min([limits, *search.variations(limits, site)], key=search.tenths)
     return [body.terms for body in search.outcome(limits).bodies]
 
 
@@ -51,6 +44,8 @@ class _Search:
         self, bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[Array, Range]
     ) -> None:
         self._bodies, self._modulus, self._inputs = bodies, modulus, inputs
+        # What matters is how many values can be added up before the sum overflows.
+        self.ladder = [n for n in (LIMIT // k for k in (2, 3, 4, 5, 6, 8)) if n >= modulus.reduced]
         self._known: dict[tuple[object, ...], tuple[Bounder, int]] = {}
         stores = [term for body in bodies for term in body if term.do is Do.STORE]
         self.stored = {store.args[0] for store in stores}
@@ -77,16 +72,20 @@ class _Search:
                 site = number, term.nodes[0].phase, term.nodes[0].operands
                 self.sites.setdefault(site, []).append(term)
 
-    def limits(self, site: Site, others: Limits) -> list[int]:
-        """Limits worth trying: just under the sizes that the site's values have, well spread."""
-        sizes = self.outcome(others).bodies[site[0]].sizes
-        found: list[int] = []
-        for size in sorted({sizes[term] for term in self.sites[site]}, reverse=True):
-            if size > self._modulus.q and (not found or 8 * size < 7 * found[-1]):
-                found.append(size)
-        found = [7 * size // 8 for size in found]
-        spread = found[:: max(1, -(-len(found) // (_TRIES - 1)))]
-        return [*spread, 7 * self._modulus.q // 8] if found else []
+    def tenths(self, limits: Limits) -> int:
+        return self.outcome(limits).tenths
+
+    def variations(self, limits: Limits, site: Site) -> list[Limits]:
+        """With no limit at the site, and with each that catches more of its values."""
+        without = {other: limit for other, limit in limits.items() if other != site}
+        found = self.outcome(without).bodies[site[0]].sizes
+        sizes = [found[term] for term in self.sites[site]]
+        effects = {(0, 0): without}
+        for limit in self.ladder:
+            once = sum(size > limit for size in sizes)
+            twice = sum(size > limit < self._modulus.after_shift(size) for size in sizes)
+            effects.setdefault((once, twice), without | {site: limit})
+        return list(effects.values())
 
     def outcome(self, limits: Limits) -> _Outcome:
         ranges: dict[object, Range] = dict(self._inputs.items())
