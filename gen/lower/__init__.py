@@ -19,7 +19,7 @@ from .tasks import Loop, Tasks
 from .unroll import unrolled
 
 MAX_INSTRUCTIONS = 24 * 1024 // 4
-_MARGIN = 100  # for what the search and the scheduler may add to a draft
+_MARGIN = 50  # for what the search and the scheduler may add to a draft
 
 
 def lower_kernel(ring: Ring, kernel: Kernel) -> Program:

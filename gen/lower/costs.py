@@ -7,7 +7,7 @@ from ..machine import LANES, Op, Program
 from .modulus import Modulus
 from .terms import Do, Term
 
-STAGE_TENTHS, STAGE_SIZE = 300, 20  # to call a stage, load its constants and fill the pipes
+STAGE_TENTHS, STAGE_SIZE = 300, 16  # to call a stage, load its constants and fill the pipes
 ROUND_TENTHS = 100  # for which the pipes idle between rounds
 _REGISTERS = 26  # of 32, less constants and what lives within one term
 

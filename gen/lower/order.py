@@ -6,46 +6,57 @@ from .terms import Do, Term
 
 
 def depth_first(terms: Sequence[Term]) -> list[Term]:
-    """Base products in the order of the plan, each just after what it needs.
+    """Base products in the order of the plan, then stores, each just after what it needs."""
+    order = _Order(terms)
+    for do in (Do.PRODUCTS, Do.STORE):
+        for goal in sorted((t for t in terms if t.do is do), key=lambda term: term.nodes[0].index):
+            order.reach(goal)
+            while do is Do.STORE and order.alive:
+                order.reach(order.next_store())
+    return list(order.placed)
 
-    A term goes as soon as it can if it frees a register, or if it belongs to the way back.
-    """
-    users: dict[Term, list[Term]] = {term: [] for term in terms}
-    for term in terms:
-        for arg in dict.fromkeys(term.args):
-            users[arg].append(term)
-    waiting = {term: len(readers) for term, readers in users.items()}
-    placed: dict[Term, None] = {}
 
-    def is_due(term: Term) -> bool:
-        if term in placed or term.do is Do.PRODUCTS or any(a not in placed for a in term.args):
-            return False
-        frees = any(waiting[arg] == 1 for arg in term.args)
-        return frees or term.do in (Do.STORE, Do.NARROW)
+class _Order:
+    def __init__(self, terms: Sequence[Term]) -> None:
+        self.placed: dict[Term, None] = {}
+        self.alive: dict[Term, int] = {}  # oldest first, with the number of users still to come
+        self._users: dict[Term, list[Term]] = {term: [] for term in terms}
+        for term in terms:
+            for arg in dict.fromkeys(term.args):
+                self._users[arg].append(term)
 
-    def place(first: Term) -> None:
+    def reach(self, goal: Term) -> None:
+        pending = [goal]
+        while pending:
+            if missing := [arg for arg in pending[-1].args if arg not in self.placed]:
+                pending += reversed(missing)
+            else:
+                self._place(pending.pop())
+
+    def next_store(self) -> Term:
+        """One that the oldest value is waiting for."""
+        term = next(iter(self.alive))
+        while term.do is not Do.STORE:
+            term = next(user for user in self._users[term] if user not in self.placed)
+        return term
+
+    def _place(self, first: Term) -> None:
         due = [first]
         while due:
-            if (term := due.pop()) not in placed:
-                placed[term] = None
+            if (term := due.pop()) not in self.placed:
+                self.placed[term] = None
                 for arg in dict.fromkeys(term.args):
-                    waiting[arg] -= 1
-                nearby = (user for value in (*term.args, term) for user in users[value])
-                due += filter(is_due, nearby)
+                    self.alive[arg] -= 1
+                    if not self.alive[arg]:
+                        del self.alive[arg]
+                if self._users[term]:
+                    self.alive[term] = len(self._users[term])
+                nearby = (user for value in (*term.args, term) for user in self._users[value])
+                due += filter(self._is_due, nearby)
 
-    goals = sorted(
-        (term for term in terms if term.do in (Do.PRODUCTS, Do.STORE)),
-        key=lambda term: (term.do is Do.STORE, _start(term)),
-    )
-    pending = goals[::-1]
-    while pending:
-        missing = [arg for arg in pending[-1].args if arg not in placed]
-        if missing:
-            pending += reversed(missing)
-        else:
-            place(pending.pop())
-    return list(placed)
-
-
-def _start(term: Term) -> int:
-    return term.nodes[0].index
+    def _is_due(self, term: Term) -> bool:
+        """A term goes as soon as it can if that frees a register."""
+        if term in self.placed or term.do is Do.PRODUCTS:
+            return False
+        waiting = [self.alive.get(arg, 0) for arg in term.args]
+        return all(waiting) and (1 in waiting or term.do in (Do.STORE, Do.NARROW))
