@@ -11,7 +11,7 @@ from .emit import ProvedKernel, render
 from .errors import ProofError
 from .lower import check_size, lower
 from .machine import Program
-from .plan import plan
+from .plan import Plan, plan
 from .prove import prove
 from .schedule import schedule
 from .spec.model import Spec, Target
@@ -28,6 +28,8 @@ class Generated:
     target: Target
     programs: tuple[tuple[Contract, Program], ...]
     files: dict[str, str]  # NAME.c, NAME.h and NAME.json
+    plans: tuple[Plan, ...] = ()
+    kernels: tuple[ProvedKernel, ...] = ()
 
 
 @contextmanager
@@ -63,4 +65,5 @@ def generate(
             raise ProofError(error.cause, error.remedy, kernel.place) from None
         proved.append(ProvedKernel(kernel.contract, program, tree.outline(), certificate))
     pairs = tuple((kernel.contract, kernel.program) for kernel in proved)
-    return Generated(spec, prefix, target, pairs, render(spec, target, prefix, proved))
+    files = render(spec, target, prefix, proved)
+    return Generated(spec, prefix, target, pairs, files, tuple(plans), tuple(proved))

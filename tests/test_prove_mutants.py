@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 import pytest
+from chains import lowered as lower_text
 from handmade import edited, schoolbook
 
 from ntrugen.errors import ProofError
-from ntrugen.lower import lower_kernel
 from ntrugen.machine import Array, Instruction, Op
 from ntrugen.prove import execute, prove
 from ntrugen.prove.certificate import prove_graph
@@ -18,7 +18,6 @@ from ntrugen.prove.graph import Cone
 from ntrugen.prove.identity import Claim
 from ntrugen.prove.semantics import immediates
 from ntrugen.prove.trace import Trace
-from ntrugen.spec.reader import parse
 
 DFT = "[wrap: x^80 - 1, good_thomas: [2, 5], cooley_tukey: 2, rader: 5, schoolbook]"
 RADIX_4 = "[good_thomas: [4, 3], cooley_tukey: [2, 2, 3], schoolbook]"
@@ -38,8 +37,8 @@ SPECS = {
 def lowered(name):
     q, modulus, kind, chain = SPECS[name]
     ring = f"ring: {{q: {q}, modulus: {modulus}}}"
-    spec = parse(f"version: 1\nname: k\n{ring}\nkernels: {{{kind}: {{chain: {chain}}}}}", "k.yaml")
-    contract, program = spec.kernels[0].contract, lower_kernel(spec.ring, spec.kernels[0])
+    kernels = f"kernels: {{{kind}: {{chain: {chain}}}}}"
+    contract, program = lower_text(f"version: 1\nname: k\n{ring}\n{kernels}")
     prove(contract, program)
     return contract, program
 

@@ -54,7 +54,8 @@ def split_by_dft(problem: Problem, radix: int, root: int | None, circuit: Circui
             parts += twisted([y[-j] for j in range(radix)], pow(r, -1, q))
         return Strip.join(parts)
 
-    return symmetric(children, forward, backward, gain=radix)
+    constants = ("root of unity", str(w)), ("twiddle", str(r))
+    return symmetric(children, forward, backward, radix, constants)
 
 
 def _axis_for(problem: Problem, radix: int) -> tuple[Tensor, int]:

@@ -103,6 +103,7 @@ class Toeplitz:
 
 Problem = Quotient | Tensor | Toeplitz
 Operands = tuple[Strip, Strip]
+Constants = tuple[tuple[str, str], ...]  # the name and value of what a step chose, to show a reader
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ class Split:
     backward: Callable[[Sequence[Strip]], Strip]
     gain: int = 1
     direct: frozenset[int] = frozenset()
+    constants: Constants = ()
 
 
 def symmetric(
@@ -124,10 +126,11 @@ def symmetric(
     forward: Callable[[Strip], Sequence[Strip]],
     backward: Callable[[Sequence[Strip]], Strip],
     gain: int = 1,
+    constants: Constants = (),
 ) -> Split:
     """A split that does the same to both operands."""
 
     def both(a: Strip, b: Strip) -> list[Operands]:
         return list(zip(forward(a), forward(b), strict=True))
 
-    return Split(tuple(children), both, backward, gain)
+    return Split(tuple(children), both, backward, gain, constants=constants)

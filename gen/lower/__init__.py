@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from ..algebra.graph import TooLarge
-from ..contract import Contract, Ring
+from ..contract import Contract
 from ..errors import SpecError
 from ..expand import Expansion, expand
 from ..machine import LANES, Program
-from ..plan import Plan, plan
+from ..plan import Plan
 from ..spec.model import Kernel
 from .costs import code_size, spills
 from .cuts import Cuts, body
@@ -20,10 +20,6 @@ from .unroll import unrolled
 
 MAX_INSTRUCTIONS = 24 * 1024 // 4
 _MARGIN = 50  # for what the search and the scheduler may add to a draft
-
-
-def lower_kernel(ring: Ring, kernel: Kernel) -> Program:
-    return lower(plan(ring, kernel), kernel)
 
 
 def lower(tree: Plan, kernel: Kernel, sweeps: int = 2) -> Program:

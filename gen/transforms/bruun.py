@@ -55,7 +55,8 @@ class Bruun(Transform):
                 [even[:k] + f2.twiddled(s), even[k:] - f3.twiddled(a * a - s), f2, f3]
             )
 
-        return symmetric([Quotient(q, f) for f in factors(k)], forward, backward, gain=2)
+        children = [Quotient(q, factor) for factor in factors(k)]
+        return symmetric(children, forward, backward, 2, (("a", str(a)), ("s", str(s))))
 
     def _constants(self, b: int, c: int, q: int) -> tuple[int, int]:
         choices = [(a, s) for s in roots(c, 2, q) for a in roots(2 * s - b, 2, q)]

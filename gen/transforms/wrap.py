@@ -65,4 +65,5 @@ class Wrap(Transform):
 
         triangles = [Toeplitz(q, size) for size in (low, high) if size]
         direct = frozenset(range(1, 1 + len(triangles)))
-        return Split((wrapped, *triangles), forward, backward, direct=direct)
+        constants = ("low triangle", str(low)), ("high triangle", str(high))
+        return Split((wrapped, *triangles), forward, backward, 1, direct, constants)
