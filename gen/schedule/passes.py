@@ -1,7 +1,7 @@
-"""The passes in turn: order, spill, list-schedule, search and assign."""
+"""The passes in turn: order, coarse search, spill, list-schedule, fine search and assign."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import count
@@ -16,6 +16,8 @@ from .order import accumulating_last, with_copies, without_dead_code
 from .spill import spill
 
 Code = tuple[Instruction, ...]
+
+_COARSE_MOVES = 60  # for each instruction
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,12 @@ def schedule(programs: Sequence[Program], effort: Literal["quick", "full"]) -> t
     stages = dict.fromkeys(stage for program in programs for stage in program.stages)
     parts = {stage: _prepare(stage) for stage in stages}
     loops = list(dict.fromkeys(loop for _, loop in parts.values()))
-    bodies = {loop: _first_order(loop) for loop in loops}
     if effort == "full":
         loops.sort(key=lambda loop: -loop.moves * len(loop.body))  # so that threads end together
         with ThreadPoolExecutor(os.cpu_count()) as threads:
-            searched = threads.map(lambda loop: _searched(loop, bodies[loop]), loops)
-            bodies = dict(zip(loops, searched, strict=True))
+            bodies = dict(zip(loops, threads.map(_searched, loops), strict=True))
+    else:
+        bodies = {loop: _listed(loop, loop.body) for loop in loops}
     done = {stage: assign(stage, setup, bodies[loop]) for stage, (setup, loop) in parts.items()}
     return tuple(replace(p, stages=tuple(done[stage] for stage in p.stages)) for p in programs)
 
@@ -63,17 +65,27 @@ def _prepare(stage: Stage) -> tuple[Code, _Loop]:
     return tuple(setup), _Loop(tuple(body), room, stage.rounds, next(names))
 
 
-def _first_order(loop: _Loop) -> list[Instruction]:
+def _listed(loop: _Loop, body: Code) -> Code:
     room = loop.room
-    fitted = spill(loop.body, Room(room.registers - 1, room.low), count(loop.first_free_name))
+    fitted = spill(body, Room(room.registers - 1, room.low), count(loop.first_free_name))
     order, _ = list_schedule(Graph.of(fitted), room, 32)
-    return order
+    return tuple(order)
 
 
-def _searched(loop: _Loop, body: list[Instruction]) -> list[Instruction]:
-    def search() -> list[int]:
-        from .search import improve  # numba takes a second to import
+def _searched(loop: _Loop) -> Code:
+    # The searches are imported late, because numba takes a second to load.
+    def coarse(graph: Graph) -> list[int]:
+        from .coarse import rearrange
 
-        return improve(Graph.of(body), loop.room, loop.moves)
+        return rearrange(graph, loop.room, _COARSE_MOVES)
 
-    return [body[place] for place in remembered(repr((body, loop.room, loop.moves)), search)]
+    def fine(graph: Graph) -> list[int]:
+        from .fine import refine
+
+        return refine(graph, loop.room, loop.moves)
+
+    def reordered(body: Code, search: Callable[[Graph], list[int]]) -> Code:
+        problem = repr((search.__name__, body, loop.room, loop.moves))
+        return tuple(body[place] for place in remembered(problem, lambda: search(Graph.of(body))))
+
+    return reordered(_listed(loop, reordered(loop.body, coarse)), fine)

@@ -1,21 +1,13 @@
 """The core's out-of-order pipeline, cut down to run millions of instructions a second."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
+from typing import NamedTuple
 
-import numba
 import numpy as np
-from numba.core.cgutils import false_bit
-from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 from ..machine import Op
 from .addresses import anchors, needs_addition
 from .graph import CORE, SPILLS, Graph, cost
-
-Integers = NDArray[np.int64]
-_Parameters = ParamSpec("_Parameters")
-_Result = TypeVar("_Result")
+from .native import Integers, compiled, integers, ones, trailing_zeros
 
 _PIPES = ("V0", "V1", "L", "S")
 _EITHER = len(_PIPES)  # V0 or V1
@@ -31,26 +23,6 @@ _COLUMNS = _SOURCE + 3
 # The state: the cycle, the micro-ops dispatched in it, and for each pipe the cycle of its last
 # dispatch and two masks of the cycles after that: in which one issues, and in which it is busy.
 _NOW, _SLOTS, _SENT, _ISSUING, _TAKEN, _STATE_SIZE = 0, 1, 2, 6, 10, 14
-
-
-def compiled(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """Compile on first use. The function must not allocate, so its arrays need no counting."""
-    # Numba's cache is left off: it needs a writable folder, and we cache whole schedules anyway.
-    compile_ = numba.njit(nogil=True, error_model="numpy", _nrt=False)
-    return cast(Callable[_Parameters, _Result], compile_(function))
-
-
-def _native(build: Callable[[Any, Any], Any]) -> Callable[[int], int]:
-    """A function of one integer that is one LLVM instruction."""
-
-    def typed(_: Any, value: Any) -> Any:
-        return numba.int64(numba.int64), lambda _, builder, __, given: build(builder, given[0])
-
-    return cast(Callable[[int], int], intrinsic(typed))
-
-
-_ones = _native(lambda builder, value: builder.ctpop(value))
-trailing_zeros = _native(lambda builder, value: builder.cttz(value, false_bit))
 
 
 class Replica(NamedTuple):
@@ -103,15 +75,15 @@ def _table(graph: Graph) -> Integers:
         forward = price.busy if op.by_lane else latency
         row = [pipe, price.busy, latency, forward, scalars, *sources]
         rows.append(row + [stride - 1] * (_COLUMNS - len(row)))
-    return np.array(rows, np.int64)
+    return integers(rows)
 
 
 @compiled
 def _wait(state: Integers, pipe: int, now: int) -> int:
-    """The cycles until a pipe can be sent more, and in the low four bits the length of its queue."""
+    """The cycles until a pipe can be sent more, times 16, plus the length of its queue."""
     idle = min(now - state[np.uint64(_SENT + pipe)], 63)
     queue = state[np.uint64(_ISSUING + pipe)] >> idle
-    length = _ones(queue)
+    length = ones(queue)
     cycles = 1 + trailing_zeros(queue) if length >= _QUEUE else int(idle == 0)
     return 16 * cycles + length
 

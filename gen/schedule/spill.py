@@ -43,8 +43,9 @@ def spill(code: Sequence[Instruction], room: Room, names: Iterator[int]) -> list
         return held[value]
 
     for place, each in enumerate(code):
-        if each.result is not None and not each.operands:
-            origin[each.result] = each
+        if not each.operands:
+            if each.result is not None:
+                origin[each.result] = each
             continue
         for value in each.operands:
             if value in origin and value not in held:
@@ -62,4 +63,4 @@ def spill(code: Sequence[Instruction], room: Room, names: Iterator[int]) -> list
         with_stores.append(each)
         if each.result in stores:
             with_stores.append(stores[each.result])
-    return with_stores
+    return with_stores + [each for each in code if each.op is Op.ADVANCE]
