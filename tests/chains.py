@@ -77,7 +77,9 @@ def _fourier(random):
     block = random.choice([1, 2, 4, 6, 8, 8, 8, 12, 16])
     size = block * prod(sizes)
     start = random.choice(["embed", "wrap", None]) if size > 3 else None
-    n = {"embed": (size + 1) // 2 - random.randrange(2), "wrap": size // 2 + 1 + size // 16}.get(start, size)
+    n = {"embed": (size + 1) // 2 - random.randrange(2), "wrap": size // 2 + 1 + size // 16}.get(
+        start, size
+    )
     chain = [f"{start}: x^{size} - 1"] if start else []
     chain += [f"good_thomas: {sizes}"] * (len(sizes) > 1 and random.randrange(4) > 0)
     for radix in random.sample(sizes, len(sizes)):
@@ -85,9 +87,7 @@ def _fourier(random):
         steps += ["rader"] * (radix % 2 and sum(factorint(radix).values()) == 1)
         chain.append(f"{random.choice(steps)}: {radix}")
     if block % 2 == 0:
-        chain += random.choice(
-            [[], ["karatsuba"], ["first_of: [[cooley_tukey: 2], [bruun], []]"]]
-        )
+        chain += random.choice([[], ["karatsuba"], ["first_of: [[cooley_tukey: 2], [bruun], []]"]])
     return q, _any_modulus(random, n) if start else f"x^{n} - 1", n, [*chain, "schoolbook"]
 
 
