@@ -77,11 +77,8 @@ def test_the_report_sets_like_against_like(host):
     assert "counted on this machine" not in text
 
 
-def test_other_source_and_no_record(host):
-    generated = staged(PRIME_RING)
-    benchmark = measure(generated, source=generated.files["toy.c"].replace("(600,", "(800,"))
-    assert benchmark.kernels[0].stages[1].bound.cycles == 400
-    assert "No record is listed" in str(benchmark)
+def test_a_ring_without_a_record(host):
+    assert "No record is listed" in str(measure(staged(PRIME_RING)))
 
 
 def test_calls_that_do_not_match_the_stages_are_refused(host):

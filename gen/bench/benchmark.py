@@ -19,29 +19,32 @@ from .records import record_for
 from .report import MAIN_CORE, Benchmark, KernelCost, StageCost
 
 
-def measure(
-    generated: Generated, *, compiler: Compiler | None = None, source: str | None = None
-) -> Benchmark:
-    """Only our own scripts set the compiler, or C with the same stages to measure instead."""
+def measure(generated: Generated, *, compiler: Compiler | None = None) -> Benchmark:
     require_packages("the benchmark runs in an emulator", "unicorn", "capstone", "elftools")
     compiler = compiler or bare_compiler()
     with workspace(generated) as folder:
-        if source is not None:
-            (folder / kernel_source(generated)).write_text(source, encoding="utf-8")
-        flags = ["-O3", compiler.cortex_a72]
-        arguments = [*flags, kernel_source(generated)]
-        entry = function_name(generated, generated.programs[0][0])
-        binary = compiler.build_bare(folder, arguments, entry)
+        binary = build_for_tracing(generated, compiler, folder)
         kernels = [
             _kernel_cost(binary, function_name(generated, contract), contract, program)
             for contract, program in generated.programs
         ]
-        counts = count_cycles(folder, compiler, arguments)
+        flags = _flags(compiler)
+        counts = count_cycles(folder, compiler, [*flags, kernel_source(generated)])
         compiled_with = f"{' '.join(flags)} by {compiler.describe(folder)}"
     if isinstance(counts, Uncounted):
         return Benchmark(generated.spec.name, compiled_with, tuple(kernels), counts.reason)
     counted = (replace(k, counted=cycles) for k, cycles in zip(kernels, counts, strict=True))
     return Benchmark(generated.spec.name, compiled_with, tuple(counted))
+
+
+def build_for_tracing(generated: Generated, compiler: Compiler, folder: Path) -> Path:
+    """The kernels of a workspace, as a program for the emulator."""
+    entry = function_name(generated, generated.spec.kernels[0].contract)
+    return compiler.build_bare(folder, [*_flags(compiler), kernel_source(generated)], entry)
+
+
+def _flags(compiler: Compiler) -> list[str]:
+    return ["-O3", compiler.cortex_a72]
 
 
 def _kernel_cost(binary: Path, name: str, contract: Contract, program: Program) -> KernelCost:

@@ -1,7 +1,7 @@
 """The published records, which specs/records.toml lists."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 
 from ..contract import Contract
@@ -18,6 +18,7 @@ class Record:
     stack: int
     paper: str | None = None
     published: int | None = None  # cycles on Cortex-A72 hardware
+    llvm_mca: dict[str, int] = field(default_factory=dict)  # cycles, by LLVM's name for the core
 
 
 def record_for(contract: Contract) -> Record | None:
