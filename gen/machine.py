@@ -3,13 +3,27 @@
 Lowering makes one, scheduling rearranges it, the checker proves it and the printer spells it.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Literal
 
 LANES = 8
 
 Unit = Literal["simple", "shift", "shift_slow", "mul", "mul_q", "load", "store", "pointer"]
+Row = tuple[str, Unit, *tuple[int, ...]]
+
+
+def _label(family: str, bits: int, whole: bool) -> str:
+    return family + {16: "", 32: "32"}[bits] + "_whole" * whole
+
+
+def _variants(rows: Iterable[Row], bits: int, whole: bool = False) -> Iterator[tuple[str, Row]]:
+    """More members for Op, by name. A variant runs on its family's unit."""
+    for family, unit, *traits in rows:
+        label = _label(family, bits, whole)
+        yield label.upper(), (label, unit, *traits[: 2 if whole else 3])
 
 
 class Op(Enum):
@@ -63,16 +77,36 @@ class Op(Enum):
     SMLSL = "smlsl", "mul", 3, True, True
     SMLSL2 = "smlsl2", "mul", 3, True, True
 
-    # On four 32-bit lanes.
+    # The same on four 32-bit lanes. Long products have two 64-bit ones, WIDEN extends the low four
+    # 16-bit lanes, and a load or a store moves just four elements, with zero above them.
     ADD32 = "add32", "simple", 2
     SUB32 = "sub32", "simple", 2
-    SQRDMULH32 = "sqrdmulh32", "mul_q", 2, False, True  # (2 * a * b[i] + 2^31) >> 32, saturating
+    SQRDMULH32 = "sqrdmulh32", "mul_q", 2, False, True
+    _ignore_ = "products name row"
+    products = MUL, MLA, MLS, SMULL, SMULL2, SMLAL, SMLAL2, SMLSL, SMLSL2
+    for name, row in (
+        *_variants((LOAD, LOAD_BYTES, STORE, UZP1, UZP2, WIDEN), 32),
+        *_variants((NEG, SHL, SSHR, SRSHR, *products), 32),
+        # A whole product takes each lane of its last operand in turn, in place of lane i.
+        *_variants((SQRDMULH, *products), 16, whole=True),
+        *_variants((SQRDMULH, *products), 32, whole=True),
+    ):
+        vars()[name] = row
 
     def __init__(
         self, label: str, unit: Unit, arity: int, accumulates: bool = False, by_lane: bool = False
     ) -> None:
         self.label, self.unit, self.arity = label, unit, arity
         self.accumulates, self.by_lane = accumulates, by_lane
+        self.bits = 32 if "32" in label else 16
+
+    @cached_property
+    def family(self) -> "Op":
+        """The member of which this is a variant, or else itself."""
+        return Op[self.name.removesuffix("_WHOLE").removesuffix("32")]
+
+    def variant(self, bits: int = 16, whole: bool = False) -> "Op":
+        return Op[_label(self.family.label, bits, whole).upper()]
 
 
 class Array(Enum):

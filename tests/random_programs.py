@@ -101,15 +101,19 @@ def _copy_out(degree):
 def every_word_operation():
     """Each operation with each immediate, on its own operands and into its own eight results."""
     code = Code()
-    cases = [(op, i) for op in (*ARITHMETIC, Op.LOAD_LANE) for i in immediates(op)]
+    ops = (*ARITHMETIC, Op.LOAD_LANE, Op.LOAD.variant(32))
+    cases = [(op, i) for op in ops for i in immediates(op)]
     for k, (op, i) in enumerate(cases):
         read = [code.add(Op.LOAD, pointer=n % 2, offset=7 * k + 4 * n) for n in range(op.arity)]
-        memory = {"pointer": 1, "offset": k} if op is Op.LOAD_LANE else {}
+        memory = {"pointer": 1, "offset": k} if op.unit == "load" else {}
         code.add(Op.STORE, code.add(op, *read, immediate=i, **memory), pointer=2, offset=8 * k)
     for i in range(8):
         lanes = code.add(Op.LOAD, pointer=0, offset=8 * i)
         code.add(Op.STORE_LANE, lanes, immediate=i, pointer=2, offset=8 * len(cases) + i)
-    degree = 8 * len(cases) + 8
+    for at in (8, 12):
+        lanes = code.add(Op.LOAD, pointer=1, offset=at)
+        code.add(Op.STORE.variant(32), lanes, pointer=2, offset=8 * len(cases) + at)
+    degree = 8 * len(cases) + 16
     pointers = _fixed(Array.LEFT, Array.RIGHT, Array.SCRATCH)
     stage = Stage("all", ("Every operation.",), 1, pointers, (), (), code.take())
     promise = contract("mul", degree, "int16_t", "int16_t", "int16_t")
@@ -119,7 +123,7 @@ def every_word_operation():
 def every_byte_operation():
     code = Code()
     for i in range(16):
-        low = code.add(Op.LOAD_BYTES, pointer=0, offset=9 * i)
+        low = code.add(Op.LOAD_BYTES.variant(32 if i % 2 else 16), pointer=0, offset=9 * i)
         whole = code.add(Op.LOAD_BYTE_LANE, low, immediate=i, pointer=1, offset=i)
         code.add(Op.STORE, whole, pointer=2, offset=8 * i)
     pointers = _fixed(Array.LEFT, Array.RIGHT, Array.SCRATCH)

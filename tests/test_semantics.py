@@ -16,13 +16,17 @@ from ntrugen.polynomial import Polynomial
 from ntrugen.prove import execute
 from ntrugen.prove.semantics import immediates
 
-# The operands are v0, v1 and v2, the result is v0, and x0 points to memory.
+# The operands are v0, v1 and v2, the result is v0, and x0 points to memory. A row serves a family:
+# {v} arranges its lanes, {half} half as many, and {long} their long products.
 ASSEMBLY = {
     Op.LOAD: "ldr q0, [x0]",
+    Op.LOAD.variant(32): "ldr d0, [x0]",
     Op.LOAD_BYTES: "ldr d0, [x0]",
+    Op.LOAD_BYTES.variant(32): "ldr s0, [x0]",
     Op.LOAD_LANE: "ld1 {{v0.h}}[{i}], [x0]",
     Op.LOAD_BYTE_LANE: "ld1 {{v0.b}}[{i}], [x0]",
     Op.STORE: "str q0, [x0]",
+    Op.STORE.variant(32): "str d0, [x0]",
     Op.STORE_BYTES: "str d0, [x0]",
     Op.STORE_LANE: "st1 {{v0.h}}[{i}], [x0]",
     Op.STORE_BYTE_LANE: "st1 {{v0.b}}[{i}], [x0]",
@@ -30,37 +34,43 @@ ASSEMBLY = {
     Op.COPY: "mov v0.16b, v0.16b",
     Op.EXT: "ext v0.16b, v0.16b, v1.16b, #2*{i}",
     Op.WIDEN: "sxtl v0.8h, v0.8b",
+    Op.WIDEN.variant(32): "sxtl v0.4s, v0.4h",
     Op.NARROW: "xtn v0.8b, v0.8h",
-    Op.NEG: "neg v0.8h, v0.8h",
-    Op.ADD32: "add v0.4s, v0.4s, v1.4s",
-    Op.SUB32: "sub v0.4s, v0.4s, v1.4s",
-    Op.SQRDMULH32: "sqrdmulh v0.4s, v0.4s, v1.s[{i}]",
-    Op.SMULL: "smull v0.4s, v0.4h, v1.h[{i}]",
-    Op.SMULL2: "smull2 v0.4s, v0.8h, v1.h[{i}]",
+    Op.NEG: "neg v0.{v}, v0.{v}",
+    Op.SMULL: "smull v0.{long}, v0.{half}, v1.{last_half}",
+    Op.SMULL2: "smull2 v0.{long}, v0.{v}, v1.{last}",
 } | {
     op: f"{op.label} {operands}"
     for ops, operands in [
-        ((Op.UZP1, Op.UZP2, Op.ADD, Op.SUB, Op.CMGT), "v0.8h, v0.8h, v1.8h"),
+        ((Op.UZP1, Op.UZP2, Op.ADD, Op.SUB, Op.CMGT), "v0.{v}, v0.{v}, v1.{v}"),
         ((Op.AND, Op.ORR), "v0.16b, v0.16b, v1.16b"),
-        ((Op.SHL, Op.USHR, Op.SSHR, Op.SRSHR), "v0.8h, v0.8h, #{i}"),
-        ((Op.MUL, Op.SQDMULH, Op.SQRDMULH), "v0.8h, v0.8h, v1.h[{i}]"),
-        ((Op.MLA, Op.MLS), "v0.8h, v1.8h, v2.h[{i}]"),
-        ((Op.SMLAL, Op.SMLSL), "v0.4s, v1.4h, v2.h[{i}]"),
-        ((Op.SMLAL2, Op.SMLSL2), "v0.4s, v1.8h, v2.h[{i}]"),
+        ((Op.SHL, Op.USHR, Op.SSHR, Op.SRSHR), "v0.{v}, v0.{v}, #{i}"),
+        ((Op.MUL, Op.SQDMULH, Op.SQRDMULH), "v0.{v}, v0.{v}, v1.{last}"),
+        ((Op.MLA, Op.MLS), "v0.{v}, v1.{v}, v2.{last}"),
+        ((Op.SMLAL, Op.SMLSL), "v0.{long}, v1.{half}, v2.{last_half}"),
+        ((Op.SMLAL2, Op.SMLSL2), "v0.{long}, v1.{v}, v2.{last}"),
     ]
     for op in ops
 }
 OPS = [op for op in Op if op is not Op.ADVANCE]
 CASES = [(op, i) for op in OPS for i in immediates(op)]
 EDGES = [-32768, -32767, -16384, -256, -129, -128, -2, -1, 0, 1, 2, 127, 128, 255, 16384, 32767]
+LONG_EDGES = [-(2**31), 1 - 2**31, -(2**30), -65536, -1, 0, 1, 65535, 2**30, 2**31 - 1]
 CODE, DATA = 0x10000, 0x20000
+
+
+def assembly(op, i):
+    v, half, long = ("8h", "4h", "4s") if op.bits == 16 else ("4s", "2s", "2d")
+    last, last_half = [f"{v[1]}[{i}]"] * 2 if op.by_lane else (v, half)
+    line = ASSEMBLY.get(op) or ASSEMBLY[op.family]
+    return line.format(i=i, v=v, half=half, long=long, last=last, last_half=last_half) + "\n"
 
 
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory):
     """An emulator that holds each case's instruction, in order."""
     folder = tmp_path_factory.mktemp("semantics")
-    (folder / "ops.s").write_text("".join(ASSEMBLY[op].format(i=i) + "\n" for op, i in CASES))
+    (folder / "ops.s").write_text("".join(assembly(op, i) for op, i in CASES))
     assemble = ["cc", "-target", "aarch64-linux-none", "-c", "ops.s", "-o", "ops.o"]
     subprocess.run([sys.executable, "-m", "ziglang", *assemble], cwd=folder, check=True)
     with (folder / "ops.o").open("rb") as file:
@@ -79,8 +89,10 @@ def states():
     """Each is three registers and sixteen bytes of memory."""
     random = np.random.default_rng(1)
     most_negative = [[-32768] * 32, [0, -32768] * 16]  # in 16 and in 32 bits
-    edges = random.choice(EDGES, (60, 32))
-    return np.vstack([most_negative, edges, random.integers(-32768, 32768, (10, 32))]).astype("<i2")
+    edges = random.choice(EDGES, (40, 32))
+    long_edges = random.choice(LONG_EDGES, (20, 16)).astype("<i4").view("<i2")
+    others = random.integers(-32768, 32768, (10, 32))
+    return np.vstack([most_negative, edges, long_edges, others]).astype("<i2")
 
 
 def really(machine, op, i, state):

@@ -17,16 +17,19 @@ ACCESS_BYTES = {
     Op.STORE_BYTES: 8,
     Op.STORE_LANE: 2,
     Op.STORE_BYTE_LANE: 1,
+    Op.LOAD.variant(32): 8,
+    Op.LOAD_BYTES.variant(32): 4,
+    Op.STORE.variant(32): 8,
 }
 
-# The first lane of the factor, and the product's sign.
+# Which half of the factors' lanes, and the product's sign.
 LONG_PRODUCTS = {
     Op.SMULL: (0, 1),
-    Op.SMULL2: (4, 1),
+    Op.SMULL2: (1, 1),
     Op.SMLAL: (0, 1),
-    Op.SMLAL2: (4, 1),
+    Op.SMLAL2: (1, 1),
     Op.SMLSL: (0, -1),
-    Op.SMLSL2: (4, -1),
+    Op.SMLSL2: (1, -1),
 }
 
 
@@ -34,13 +37,11 @@ def immediates(op: Op) -> range:
     """Those that the instruction can encode."""
     if op in ACCESS_BYTES:
         return range(16 // ACCESS_BYTES[op] if ACCESS_BYTES[op] <= 2 else 1)
-    if op in (Op.USHR, Op.SSHR, Op.SRSHR):
-        return range(1, 17)
-    if op is Op.SHL:
-        return range(16)
-    if op is Op.SQRDMULH32:
-        return range(4)
-    return range(8 if op.by_lane or op is Op.EXT else 1)
+    if op.family in (Op.USHR, Op.SSHR, Op.SRSHR):
+        return range(1, op.bits + 1)
+    if op.family is Op.SHL:
+        return range(op.bits)
+    return range(128 // op.bits if op.by_lane or op is Op.EXT else 1)
 
 
 def view(graph: Graph, vector: Vector, bits: int) -> Vector:
@@ -56,42 +57,41 @@ def view(graph: Graph, vector: Vector, bits: int) -> Vector:
 
 def compute(graph: Graph, op: Op, operands: Sequence[Vector], i: int) -> Vector:
     """The result of an instruction that touches no memory. `i` is its immediate."""
-    if op in LONG_PRODUCTS:
-        first, sign = LONG_PRODUCTS[op]
-        sums = view(graph, operands[0], 32) if op.accumulates else [ZERO] * 4
-        factors, scalar = view(graph, operands[-2], 16), view(graph, operands[-1], 16)[i]
-        return [graph.product(32, x, sign, factors[first + j], scalar) for j, x in enumerate(sums)]
-    if op is Op.ZERO:
+    family, bits = op.family, op.bits
+    if family is Op.ZERO:
         return [ZERO] * 8
-    if op is Op.COPY:
+    if family is Op.COPY:
         return operands[0]
-    if op is Op.WIDEN:
-        return view(graph, operands[0], 8)[:8]
-    bits = 32 if op in (Op.ADD32, Op.SUB32, Op.SQRDMULH32) else 16
-    return _uniform(graph, op, bits, [view(graph, vector, bits) for vector in operands], i)
+    if family is Op.WIDEN:
+        return view(graph, operands[0], bits // 2)[: 128 // bits]
+    if not family.by_lane:
+        return _uniform(graph, family, bits, [view(graph, each, bits) for each in operands], i)
+    left, right = view(graph, operands[-2], bits), view(graph, operands[-1], bits)
+    pairs = [(x, right[i]) for x in left] if op.by_lane else list(zip(left, right, strict=True))
+    if family in (Op.SQDMULH, Op.SQRDMULH):
+        rounding = ZERO if family is Op.SQDMULH else graph.constant(1 << bits - 2)
+        return [graph.high_product(bits, rounding, x, y) for x, y in pairs]
+    sign = -1 if family is Op.MLS else 1
+    if family in LONG_PRODUCTS:
+        (half, sign), count, bits = LONG_PRODUCTS[family], 64 // bits, 2 * bits
+        pairs = pairs[half * count : (half + 1) * count]
+    sums = view(graph, operands[0], bits) if op.accumulates else [ZERO] * len(pairs)
+    return [graph.product(bits, a, sign, x, y) for a, (x, y) in zip(sums, pairs, strict=True)]
 
 
-def _uniform(graph: Graph, op: Op, bits: int, operands: Sequence[Vector], i: int) -> Vector:
-    """The instructions whose operands all have lanes of one width."""
+def _uniform(graph: Graph, family: Op, bits: int, operands: Sequence[Vector], i: int) -> Vector:
+    """All but the products. Their operands have lanes of one width."""
     a, last = operands[0], operands[-1]
-    match op:
-        case Op.ADD | Op.ADD32 | Op.SUB | Op.SUB32:
-            sign = 1 if op in (Op.ADD, Op.ADD32) else -1
+    match family:
+        case Op.ADD | Op.SUB:
+            sign = 1 if family is Op.ADD else -1
             return [graph.sum(bits, x, sign, y) for x, y in zip(a, last, strict=True)]
-        case Op.MUL:
-            return [graph.product(bits, ZERO, 1, x, last[i]) for x in a]
-        case Op.MLA | Op.MLS:
-            sign, pairs = 1 if op is Op.MLA else -1, zip(a, operands[1], strict=True)
-            return [graph.product(bits, x, sign, y, last[i]) for x, y in pairs]
-        case Op.SQDMULH | Op.SQRDMULH | Op.SQRDMULH32:
-            rounding = ZERO if op is Op.SQDMULH else graph.constant(1 << bits - 2)
-            return [graph.high_product(bits, rounding, x, last[i]) for x in a]
         case Op.NEG:
             return [graph.sum(bits, ZERO, -1, x) for x in a]
         case Op.SHL:
             return [graph.sum(bits, ZERO, 1 << i, x) for x in a]
         case Op.SSHR | Op.SRSHR:
-            rounding = ZERO if op is Op.SSHR else graph.constant(1 << i - 1)
+            rounding = ZERO if family is Op.SSHR else graph.constant(1 << i - 1)
             return [graph.floor(bits, rounding, 1, x, i) for x in a]
         case Op.USHR:
             mask = graph.constant((1 << bits - i) - 1)
@@ -99,7 +99,7 @@ def _uniform(graph: Graph, op: Op, bits: int, operands: Sequence[Vector], i: int
         case Op.CMGT:  # the sign of the exact difference
             return [graph.floor(bits, y, -1, x, bits) for x, y in zip(a, last, strict=True)]
         case Op.AND | Op.ORR:
-            kind = AND if op is Op.AND else OR
+            kind = AND if family is Op.AND else OR
             return [graph.bitwise(kind, bits, x, y) for x, y in zip(a, last, strict=True)]
         case Op.EXT:
             return [*a[i:], *last[:i]]
@@ -109,4 +109,4 @@ def _uniform(graph: Graph, op: Op, bits: int, operands: Sequence[Vector], i: int
             return [*a[1::2], *last[1::2]]
         case Op.NARROW:
             return [graph.sum(8, ZERO, 1, x) for x in a] + [ZERO] * 8
-    raise NotImplementedError(f"{op.label} has no meaning here")
+    raise NotImplementedError(f"{family.label} has no meaning here")
