@@ -38,7 +38,7 @@ def render(
 ) -> dict[str, str]:
     """The text of NAME.c, NAME.h and NAME.json."""
     neon = target != "portable"
-    functions: dict[tuple[str, StageCode], _StageFunction] = {}
+    functions: dict[StageCode, _StageFunction] = {}
     drivers = [_driver(prefix, kernel, functions, neon) for kernel in kernels]
     banner = comment(
         [
@@ -78,7 +78,7 @@ def _operations(kernels: Sequence[ProvedKernel], neon: bool) -> list[Function]:
 def _driver(
     prefix: str,
     kernel: ProvedKernel,
-    functions: dict[tuple[str, StageCode], _StageFunction],
+    functions: dict[StageCode, _StageFunction],
     neon: bool,
 ) -> _Driver:
     """The kernel's own function. Stages that no earlier kernel has are added to `functions`."""
@@ -93,7 +93,7 @@ def _driver(
     for stage, bounds in zip(program.stages, kernel.certificate.stage_bounds, strict=True):
         code = stage_code(stage, ctypes, neon)
         new = _StageFunction(f"{name}_{stage.name}", code)
-        function = functions.setdefault((stage.name, code), new)
+        function = functions.setdefault(code, new)
         function.paragraphs += [
             paragraph
             for paragraph in _describe(stage, name, bounds)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..machine import Array, Instruction, Op, Stage
-from ..schedule.addresses import anchors
+from .addresses import anchors
 from .operations import function_name
 
 _ARGUMENTS = (Array.RESULT, Array.LEFT, Array.RIGHT, Array.SCRATCH)

@@ -6,8 +6,8 @@ from ..machine import Instruction
 from .graph import CORE, Graph, Room, cost
 
 
-def list_schedule(graph: Graph, room: Room, reach: int) -> tuple[list[Instruction], int]:
-    """A better order, and its length in cycles. Nothing moves up by more than `reach` places."""
+def list_schedule(graph: Graph, room: Room, reach: int) -> tuple[Instruction, ...]:
+    """A better order, in which nothing has moved up past more than `reach` others."""
     code = graph.code
     costs = [cost(each.op) for each in code]
     after: list[list[int]] = [[] for _ in code]
@@ -45,7 +45,7 @@ def list_schedule(graph: Graph, room: Room, reach: int) -> tuple[list[Instructio
                 issue(place, pipes[-1], now)
                 slots -= 1
         now += 1
-    return order, now
+    return tuple(order)
 
 
 def _delay(first: Instruction, second: Instruction) -> int:

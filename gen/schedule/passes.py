@@ -10,29 +10,22 @@ from typing import Literal
 from ..machine import Instruction, Program, Stage
 from .assign import assign
 from .cache import remembered
-from .graph import LOW_REGISTERS, REGISTERS, Graph, Room
+from .graph import LOW_REGISTERS, REGISTERS, SPILLS, Graph, Room
 from .listing import list_schedule
 from .order import accumulating_last, with_copies, without_dead_code
 from .spill import spill
 
 Code = tuple[Instruction, ...]
 
-_COARSE_MOVES = 60  # for each instruction
-
 
 @dataclass(frozen=True)
 class _Loop:
     """All that a body's order depends on. Stages that differ only in their data share one."""
 
-    body: Code
+    body: Code  # in place of its offset, an access has its place in the stage's body
     room: Room
-    rounds: int
     first_free_name: int
-
-    @property
-    def moves(self) -> int:
-        """The length of the search for each instruction: longer where it pays more often."""
-        return 300 + 130 * min(self.rounds, 10)
+    weight: int  # for the length of the searches: they pay more in a body that runs often
 
 
 def schedule(programs: Sequence[Program], effort: Literal["quick", "full"]) -> tuple[Program, ...]:
@@ -45,31 +38,47 @@ def schedule(programs: Sequence[Program], effort: Literal["quick", "full"]) -> t
     parts = {stage: _prepare(stage) for stage in stages}
     loops = list(dict.fromkeys(loop for _, loop in parts.values()))
     if effort == "full":
-        loops.sort(key=lambda loop: -loop.moves * len(loop.body))  # so that threads end together
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            bodies = dict(zip(loops, threads.map(_searched, loops), strict=True))
+        bodies = _searched_in_parallel(loops)
     else:
-        bodies = {loop: _listed(loop, loop.body) for loop in loops}
-    done = {stage: assign(stage, setup, bodies[loop]) for stage, (setup, loop) in parts.items()}
+        bodies = {loop: _listed(loop, loop.body, slack=3, reach=64) for loop in loops}
+    done = {stage: _finish(stage, setup, bodies[loop]) for stage, (setup, loop) in parts.items()}
     return tuple(replace(p, stages=tuple(done[stage] for stage in p.stages)) for p in programs)
 
 
 def _prepare(stage: Stage) -> tuple[Code, _Loop]:
     """The setup as it will run, and the body that is left to schedule."""
     names = count(1 + max((each.result or 0 for each in (*stage.setup, *stage.body)), default=0))
-    body = without_dead_code(stage.body, set())
+    body = [e if e.pointer is None else replace(e, offset=i) for i, e in enumerate(stage.body)]
+    body = without_dead_code(body, set())
     resident = {value for each in body for value in each.operands} - {each.result for each in body}
     setup = with_copies(without_dead_code(stage.setup, resident), resident, names)
     body = with_copies(accumulating_last(body), resident, names)
     room = Room(REGISTERS - len(resident), LOW_REGISTERS - len(resident))
-    return tuple(setup), _Loop(tuple(body), room, stage.rounds, next(names))
+    return tuple(setup), _Loop(tuple(body), room, next(names), weight=2 + min(stage.rounds, 10))
 
 
-def _listed(loop: _Loop, body: Code) -> Code:
-    room = loop.room
-    fitted = spill(body, Room(room.registers - 1, room.low), count(loop.first_free_name))
-    order, _ = list_schedule(Graph.of(fitted), room, 32)
-    return tuple(order)
+def _finish(stage: Stage, setup: Code, body: Code) -> Stage:
+    addressed = [
+        e if e.pointer in (None, SPILLS) else replace(e, offset=stage.body[e.offset].offset)
+        for e in body
+    ]
+    return assign(stage, setup, addressed)
+
+
+def _listed(loop: _Loop, body: Code, *, slack: int, reach: int) -> Code:
+    """Spilling leaves `slack` registers empty, which gives the list scheduler more choice."""
+    tight = replace(loop.room, registers=loop.room.registers - slack)
+    fitted = spill(body, tight, count(loop.first_free_name))
+    return list_schedule(Graph.of(fitted), loop.room, reach)
+
+
+def _searched_in_parallel(loops: list[_Loop]) -> dict[_Loop, Code]:
+    longest_first = sorted(loops, key=lambda loop: -loop.weight * len(loop.body))
+    threads = ThreadPoolExecutor(os.cpu_count())
+    try:
+        return dict(zip(longest_first, threads.map(_searched, longest_first), strict=True))
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C starts no more
 
 
 def _searched(loop: _Loop) -> Code:
@@ -77,15 +86,15 @@ def _searched(loop: _Loop) -> Code:
     def coarse(graph: Graph) -> list[int]:
         from .coarse import rearrange
 
-        return rearrange(graph, loop.room, _COARSE_MOVES)
+        return rearrange(graph, loop.room, moves=6 * loop.weight)
 
     def fine(graph: Graph) -> list[int]:
         from .fine import refine
 
-        return refine(graph, loop.room, loop.moves)
+        return refine(graph, loop.room, moves=130 * loop.weight)
 
     def reordered(body: Code, search: Callable[[Graph], list[int]]) -> Code:
-        problem = repr((search.__name__, body, loop.room, loop.moves))
+        problem = repr((search.__name__, replace(loop, body=body)))
         return tuple(body[place] for place in remembered(problem, lambda: search(Graph.of(body))))
 
-    return reordered(_listed(loop, reordered(loop.body, coarse)), fine)
+    return reordered(_listed(loop, reordered(loop.body, coarse), slack=0, reach=32), fine)

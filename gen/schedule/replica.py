@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..machine import Op
-from .addresses import anchors, needs_addition
 from .graph import CORE, SPILLS, Graph, cost
 from .native import Integers, compiled, integers, ones, trailing_zeros
 
@@ -16,7 +15,8 @@ _LOOP_MICRO_OPS = 3  # add, compare and branch
 _ROUNDS = 4
 _FURTHEST = 59  # cycles ahead that a mask can book
 
-# The columns of the table. A source is an index into the `times` of a round.
+# The columns of the table. Scalar micro-ops follow the instruction and only take slots.
+# A source is an index into the `times` of a round.
 _PIPE, _BUSY, _LATENCY, _FORWARD, _SCALARS, _SOURCE = range(6)
 _COLUMNS = _SOURCE + 3
 
@@ -53,7 +53,6 @@ def _table(graph: Graph) -> Integers:
     stride = 2 * len(code) + 1  # a round's last time stays zero
     writer = {each.result: place for place, each in enumerate(code)}
     advance = {each.pointer: place for place, each in enumerate(code) if each.op is Op.ADVANCE}
-    anchor = anchors(each for each in code if each.pointer != SPILLS)
     rows = []
     for place, each in enumerate(code):
         op, price = each.op, cost(each.op)
@@ -67,10 +66,8 @@ def _table(graph: Graph) -> Integers:
             latency, scalars = latency + 1, 1
         elif each.pointer == SPILLS and op is Op.LOAD:
             sources.append(2 * graph.before[place][0])
-        elif each.pointer in anchor:
-            scalars = needs_addition(each, anchor[each.pointer])
-            if each.pointer in advance:
-                sources.append(2 * advance[each.pointer] - stride)
+        elif each.pointer in advance:
+            sources.append(2 * advance[each.pointer] - stride)
         pipe = _EITHER if len(price.pipes) > 1 else _PIPES.index(price.pipes[0])
         forward = price.busy if op.by_lane else latency
         row = [pipe, price.busy, latency, forward, scalars, *sources]
@@ -105,7 +102,7 @@ def run(
     total = 0
     for step in range(start, stop):
         each = np.uint64(order[np.uint64(place)])
-        slots += table[each, _SCALARS] + _LOOP_MICRO_OPS * (place == 0)
+        slots += _LOOP_MICRO_OPS * (place == 0)
         full = np.int64(np.uint64(slots) // np.uint64(_WIDTH))
         now, slots = now + full, slots - _WIDTH * full
 
@@ -115,7 +112,7 @@ def run(
         better = (pipe == _EITHER) & (other < wait)
         pipe = 1 if better else pipe % _EITHER
         delay = (other if better else wait) >> 4
-        now, slots = now + delay, 1 if delay else slots + 1
+        now, slots = now + delay, (0 if delay else slots) + 1 + table[each, _SCALARS]
 
         ready = now + 1
         for column in range(_SOURCE, _COLUMNS):

@@ -9,7 +9,7 @@ from ..machine import Instruction, Op
 _SIZES = {Op.LOAD: (2, 16), Op.STORE: (2, 16), Op.LOAD_BYTES: (1, 8), Op.STORE_BYTES: (1, 8)}
 
 
-def needs_addition(access: Instruction, anchor: int) -> bool:
+def _needs_addition(access: Instruction, anchor: int) -> bool:
     """Whether the access is out of an instruction's reach from a pointer at offset `anchor`."""
     if access.op not in _SIZES:
         return access.offset != anchor
@@ -27,7 +27,7 @@ def anchors(code: Iterable[Instruction]) -> dict[int, int]:
     return {
         pointer: min(
             sorted({each.offset for each in through}),
-            key=lambda anchor: sum(needs_addition(each, anchor) for each in through),
+            key=lambda anchor: sum(_needs_addition(each, anchor) for each in through),
         )
         for pointer, through in sorted(accesses.items())
     }
