@@ -33,6 +33,10 @@ class Argument:
     low: int
     high: int
 
+    @property
+    def size(self) -> int:
+        return max(-self.low, self.high)
+
 
 @dataclass(frozen=True)
 class Contract:
@@ -43,6 +47,11 @@ class Contract:
     result: Argument
     left: Argument
     right: Argument
+
+    def lifted_size(self, operand: Argument) -> int:
+        """How large it is as an integer, once what has no meaning in the ring is taken off."""
+        wraps = self.kind == "mul3" or operand.ctype == "uint16_t"
+        return min(operand.size, self.ring.q // 2) if wraps else operand.size
 
 
 def default_contract(kind: Kind, ring: Ring) -> Contract:

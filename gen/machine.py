@@ -9,7 +9,7 @@ from enum import Enum
 from functools import cached_property
 from typing import Literal
 
-LANES = 8
+LANES, LANE_BITS = 8, 16
 
 Unit = Literal["simple", "shift", "shift_slow", "mul", "mul_q", "load", "store", "pointer"]
 Row = tuple[str, Unit, *tuple[int, ...]]

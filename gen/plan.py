@@ -9,12 +9,13 @@ import numpy as np
 from .algebra.problems import Inapplicable, Problem, Quotient, Split
 from .contract import Ring
 from .errors import Place, SpecError
+from .machine import LANE_BITS
+from .polynomial import Polynomial
 from .spec import bind, suggest
 from .spec.model import Chain, Choice, Kernel, Step
 from .transforms import transforms
 from .transforms.base import Transform
 
-LANE_BITS = 16
 MAX_DEPTH = 32
 MAX_SIZE = 1 << 15
 MAX_PROBLEMS = 5000
@@ -26,6 +27,11 @@ class Plan:
     transform: Transform
     split: Split
     children: tuple["Plan | None", ...]  # None is multiplied directly
+
+    @property
+    def working_modulus(self) -> int:
+        """The first step may switch to another."""
+        return self.split.children[0].q
 
     def levels(self) -> Iterator[Counter["Plan"]]:
         """The plans at each depth, with how often each occurs there."""
@@ -64,11 +70,21 @@ class _Link:
 
 
 def plan(ring: Ring, kernel: Kernel) -> Plan:
-    modulus = ring.modulus.modulo(kernel.contract.ring.q)
-    if kernel.contract.ring.q != ring.q:
-        _check_room(Ring(ring.q, modulus), kernel.place)
+    contract = kernel.contract
+    modulus = ring.modulus.modulo(contract.ring.q)
+    reach = (
+        _reach(modulus) * contract.lifted_size(contract.left) * contract.lifted_size(contract.right)
+    )
+    if contract.kind == "mul3" and reach > (half := (ring.q - 1) // 2):
+        raise SpecError(
+            f"mul3 is computed modulo q = {ring.q}, which tells apart integers up to {half}, "
+            f"but a product of ternary polynomials can reach {reach}",
+            "Remove mul3, or give it a spec of its own with a larger q.",
+            kernel.place,
+        )
+    whole = Quotient(ring.q, modulus, None if contract.kind == "mul3" else reach)
     planner = _Planner()
-    tree = planner.solve(Quotient(ring.q, modulus), _linked(kernel.chain, None), 1, 0, kernel.place)
+    tree = planner.solve(whole, _linked(kernel.chain, None), 1, 0, kernel.place)
     for step in kernel.chain:
         if step.place not in planner.reached:
             raise SpecError(
@@ -79,23 +95,17 @@ def plan(ring: Ring, kernel: Kernel) -> Plan:
     return tree
 
 
-def _check_room(ring: Ring, place: Place) -> None:
-    """A product modulo 3 can be read off one modulo q if, over the integers, it stays below q/2."""
-    n, half = ring.degree, (ring.q - 1) // 2
+def _reach(modulus: Polynomial) -> int:
+    """The most that an integer product of ternary polynomials can reach, up to 2^30."""
+    n, most = modulus.degree, 1 << 30
     tail = np.zeros(n, np.int64)
-    for exponent, coefficient in ring.modulus.terms[1:]:
+    for exponent, coefficient in modulus.terms[1:]:
         tail[exponent] = -coefficient
     reach, power = np.arange(1, n + 1), tail
     for terms in range(n - 1, 0, -1):
-        reach = np.minimum(reach + terms * np.abs(power), 1 << 30)
-        power = np.clip(np.append(0, power[:-1]) + power[-1] * tail, -1 << 30, 1 << 30)
-    if reach.max() > half:
-        raise SpecError(
-            f"mul3 is computed modulo q = {ring.q}, which tells apart integers up to {half}, "
-            f"but a product of ternary polynomials can reach {reach.max()}",
-            "Remove mul3, or give it a spec of its own with a larger q.",
-            place,
-        )
+        reach = np.minimum(reach + terms * np.abs(power), most)
+        power = np.clip(np.append(0, power[:-1]) + power[-1] * tail, -most, most)
+    return int(reach.max())
 
 
 def _linked(chain: Chain, following: _Link | None) -> _Link | None:

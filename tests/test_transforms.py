@@ -36,9 +36,11 @@ WORKING = {
     "down to scalars": (17, "x^8 + 1", ["cooley_tukey: 8"]),
     "bruun": (4591, "x^16 + 1", ["bruun: {alpha: 1229}"]),
     "bruun twice": (4591, "x^32 + 1", ["bruun", "bruun"]),
-    "quadratic": (4591, "x^96 - 1", ["good_thomas: [4, 3]", "cooley_tukey: [2, 3]", COMPLEX_OR_REAL]),
+    "quadratic": (
+        4591, "x^96 - 1", ["good_thomas: [4, 3]", "cooley_tukey: [2, 3]", COMPLEX_OR_REAL]
+    ),
     "toom, odd q": (4591, "x^24 + 1", ["toom: 3"]),
-    "toom, other points": (2048, "x^23 - 1", ["toeplitz: 24", "toom: {points: [0, 1, -1, 1/2, inf]}"]),
+    "toom, by points": (2048, "x^23 - 1", ["toeplitz: 24", "toom: {points: [0, 1, -1, 1/2, inf]}"]),
     "toom, factors": (32768, "x^40 - 1", [FIVE_WAYS]),
 }  # fmt: skip
 
@@ -88,7 +90,7 @@ REFUSED = [
     (4591, "x^16 - 1", ["cooley_tukey: 3"], "3 does not divide the degree 16"),
     (4591, "x^16 - 1", ["cooley_tukey: 1"], "each from 2 to 128"),
     (4591, TRINOMIAL, ["cooley_tukey: 2"], r"needs a modulus of the form x\^n - c"),
-    (2048, "x^16 - 1", ["cooley_tukey: 2"], "coprime factors, which needs an odd prime q, not 2048"),
+    (2048, "x^16 - 1", ["cooley_tukey: 2"], "factors, which needs an odd prime q, not 2048"),
     (4591, "x^96 - 1", ["good_thomas: [6, 4]"], "6 and 4 are not coprime: both are multiples of 2"),
     (4591, "x^96 - 1", ["good_thomas: [5, 3]"], "multiply to 15, which does not divide 96"),
     (4591, "x^96 - 1", ["good_thomas: [0, 3]"], "dimensions of 2 or more"),
@@ -112,7 +114,7 @@ REFUSED = [
     (2048, "x^48 - 1", ["toom: {points: [0, 1, 2, inf]}"], "and it has 4"),
     (2048, "x^48 - 1", ["toom: {points: [0, 1, 1]}"], "1 and 1 are not coprime"),
     (2048, "x^48 - 1", ["toom: {points: [0, 1, 99]}"], "99 holds a number above 16"),
-    (2048, "x^48 - 1", ["toom: {points: [1], factors: [z^2 - 1]}"], r"1 and z\^2 - 1 are not coprime"),
+    (2048, "x^48 - 1", ["toom: {points: [1], factors: [z^2 - 1]}"], r"z\^2 - 1 are not coprime"),
     (2048, "x^48 - 1", ["toom: {points: [1], factors: [z^3 + 2]}"], r"is not z\^2 \+ b z \+ c"),
     (3, "x^48 - 1", ["toom: 3"], "divides by 6, a multiple of q = 3"),
     (8192, "x^96 - 1", ["toom: 3", "toom: 4"], "3 here and 1 before, and q = 8192 leaves 3 spare"),

@@ -19,6 +19,7 @@ Gates = dict[int, Gate]
 
 _INPUTS = [pow(3, 1000 + 77 * i, (1 << 127) - 1) | 1 << 127 for i in range(64)]
 _MOVES = 2000
+_LARGE = 128  # gates
 _ADD, _MULTIPLY = 2, 5  # a product takes two cycles, and only on the busier pipe
 
 
@@ -92,7 +93,7 @@ def shortest(rows: Sequence[Sequence[int]], starts: Sequence[Gates] = ()) -> Cir
     random = Random(0)
     candidates = (_priced(gates, wanted) for gates in (_by_common_pairs(rows), *starts))
     least, best = cost, gates = min(candidates, key=lambda priced: priced[0])
-    for _ in range(_MOVES if gates.keys() - wanted else 0):
+    for _ in range(_tries(_MOVES, gates) if gates.keys() - wanted else 0):
         wire = random.choice(list(gates))
         if change := next(_rewirings(wire, sources, gates, random), None):
             new, changed = _priced(gates | change, wanted)
@@ -101,6 +102,26 @@ def shortest(rows: Sequence[Sequence[int]], starts: Sequence[Gates] = ()) -> Cir
                 if cost < least:
                     least, best = cost, gates
     return _oriented(best, targets, sources, random)
+
+
+def transposed(circuit: Circuit, width: int) -> Circuit:
+    """For the transposed matrix: the circuit, which has `width` inputs, run backwards."""
+    gates: Gates = {}
+    sources = inputs(len(circuit.outputs))
+    terms: list[list[tuple[int, int]]] = [[] for _ in range(width + len(circuit.steps))]
+    for (sign, at), wire in zip(circuit.outputs, sources, strict=True):
+        terms[at].append((sign, wire))
+    for step in reversed(circuit.steps):
+        total = combine(gates, terms.pop())
+        for factor, at in step:
+            terms[at].append((factor, total))
+    targets = [combine(gates, sums) for sums in terms]
+    return _oriented(gates, targets, sources, Random(0))
+
+
+def _tries(most: int, gates: Gates) -> int:
+    """Each try walks the whole circuit, so a large one gets fewer, and takes no longer."""
+    return most * _LARGE**2 // max(_LARGE, len(gates)) ** 2
 
 
 def _priced(gates: Gates, wanted: dict[int, None]) -> tuple[int, Gates]:
@@ -179,7 +200,7 @@ def _oriented(gates: Gates, targets: Sequence[int], sources: list[int], random: 
 
     turned: set[int] = set()
     wrong = negated(turned)
-    for _ in range(20 * len(gates)):
+    for _ in range(_tries(20 * len(gates), gates)):
         if wrong and (now := negated(other := turned ^ {random.choice(list(gates))})) <= wrong:
             turned, wrong = other, now
 

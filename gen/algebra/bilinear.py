@@ -1,10 +1,10 @@
-"""Toom's method: a product of polynomials, from its remainders by small coprime factors."""
+"""Formulas that multiply short polynomials with few multiplications, each checked as it is made."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import combinations, product
 from math import lcm, prod
 
 from sympy import QQ, Matrix, Poly, Symbol
@@ -52,8 +52,26 @@ def coprime(a: Factor, b: Factor) -> bool:
 
 
 @cache
-def formula(factors: tuple[Factor, ...]) -> Formula:
-    """For coprime factors, linear or monic quadratic, whose degrees sum to an odd number.
+def by_pairs(ways: int) -> Formula:
+    """With no division, as a_i b_j + a_j b_i is a_i b_i + a_j b_j - (a_i - a_j)(b_i - b_j)."""
+
+    def unit(at: int, length: int = ways) -> Row:
+        return tuple(int(i == at) for i in range(length))
+
+    def difference(i: int, j: int) -> Row:
+        return tuple(x - y for x, y in zip(unit(i), unit(j), strict=True))
+
+    crossed = (
+        Multiplication(difference(j, i), difference(i, j), (unit(i + j, 2 * ways - 1),))
+        for i, j in combinations(range(ways), 2)
+    )
+    straight = (Multiplication(unit(i), unit(i), ((1,) * ways, unit(i))) for i in range(ways))
+    return _checked(Formula(ways, (*crossed, *straight), 1))
+
+
+@cache
+def by_remainders(factors: tuple[Factor, ...]) -> Formula:
+    """Toom's, for coprime factors, linear or monic quadratic, whose degrees sum to an odd number.
 
     All that must be divided by goes to the right operand, which keeps the other two sides small.
     """
@@ -76,9 +94,7 @@ def formula(factors: tuple[Factor, ...]) -> Formula:
                 (*first, tuple(sign * c for c in last)),
             )
         )
-    found = Formula(ways, tuple(multiplications), gain)
-    _check(found)
-    return found
+    return _checked(Formula(ways, tuple(multiplications), gain))
 
 
 _Part = tuple[Row, list[Fraction], tuple[Factor, ...]]
@@ -116,12 +132,13 @@ def _at_quadratic(factor: Factor, others: tuple[Factor, ...], ways: int) -> list
     return parts
 
 
-def _check(found: Formula) -> None:
+def _checked(found: Formula) -> Formula:
     parts, pairs = found.multiplications, list(product(range(found.ways), repeat=2))
     operands = Matrix([[m.left[i] * m.right[j] for m in parts] for i, j in pairs])
     wanted = Matrix([[int(i + j == k) for k in range(2 * found.ways - 1)] for i, j in pairs])
     if operands * Matrix([m.result for m in parts]) != found.gain * wanted:
         raise ArithmeticError("the interpolation does not give the product back")
+    return found
 
 
 def _poly(coefficients: Sequence[int]) -> Poly:

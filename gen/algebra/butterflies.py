@@ -2,10 +2,25 @@
 
 from collections.abc import Sequence
 
-from sympy import primefactors, primitive_root
+from sympy import isprime, n_order, primefactors, primitive_root
 
-from .dft import dot
+from .dft import MAX_RADIX, dot
+from .problems import Inapplicable
 from .strip import Strip
+
+
+def check_prime(p: int, g: int | None) -> None:
+    """The length and the generator that a spec gives for Rader's transform."""
+    if not (2 < p <= MAX_RADIX and isprime(p)):
+        raise Inapplicable(
+            f"{p} is not an odd prime up to {MAX_RADIX}",
+            "Use winograd for a prime power, and cooley_tukey for other lengths.",
+        )
+    if g is not None and (reached := n_order(g % p, p) if g % p else 0) != p - 1:
+        raise Inapplicable(
+            f"the powers of {g} reach {reached} of the {p - 1} units modulo {p}",
+            f"Write a generator, such as {primitive_root(p)}, or leave it out.",
+        )
 
 
 def prime_dft(x: Sequence[Strip], w: int, q: int, generator: int | None = None) -> list[Strip]:

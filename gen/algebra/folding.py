@@ -1,32 +1,48 @@
-"""Taking a full product back into its ring."""
+"""Remainders by a known polynomial with few terms, and products with one."""
 
 from collections.abc import Callable
 
+from ..polynomial import Polynomial
 from .problems import Inapplicable, Quotient
 from .strip import Strip
 
 MAX_FOLDS = 300
 
 
-def folding(ring: Quotient) -> Callable[[Strip], Strip]:
-    """The remainder of a product, of at most 2n - 1 coefficients, by the ring's modulus."""
+def folding(ring: Quotient, length: int | None = None) -> Callable[[Strip], Strip]:
+    """The remainder of so many coefficients, or else of a product's 2n - 1, by the modulus."""
     n, tail = ring.size, ring.modulus.terms[1:]
+    length = 2 * n - 1 if length is None else length
     # So many coefficients can be folded at once without landing on each other.
     gap = n - tail[0][0] if tail else n
-    folds = -((1 - n) // gap) * len(tail)
-    if folds > MAX_FOLDS:
-        raise Inapplicable(
-            f"reducing by the modulus takes {folds} shifted sums, and the limit is {MAX_FOLDS}",
-            "Use a modulus with fewer terms, or with a wider gap below its leading term.",
-        )
+    cuts = range(n, length, gap)
+    _check_sums(len(cuts) * len(tail), "reducing by the modulus")
 
     def fold(product: Strip) -> Strip:
-        product = product[: 2 * n - 1]
-        while len(product) > n:
-            cut = max(n, len(product) - gap)
+        product = product[:length]
+        for cut in reversed(cuts):
             product, excess = product[:cut], product[cut:]
             for exponent, coefficient in tail:
                 product += excess.padded(cut, before=cut - n + exponent).twiddled(-coefficient)
-        return product
+        return product.padded(n)
 
     return fold
+
+
+def multiplying(by: Polynomial) -> Callable[[Strip], Strip]:
+    _check_sums(len(by.terms), "recombining the factors")
+
+    def multiply(a: Strip) -> Strip:
+        length = len(a) + by.degree
+        first, *rest = ((a * c).padded(length, before=exponent) for exponent, c in by.terms)
+        return sum(rest, first)
+
+    return multiply
+
+
+def _check_sums(count: int, job: str) -> None:
+    if count > MAX_FOLDS:
+        raise Inapplicable(
+            f"{job} takes {count} shifted sums, and the limit is {MAX_FOLDS}",
+            "Use a modulus with fewer terms, or with a wider gap below its leading term.",
+        )

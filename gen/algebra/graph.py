@@ -4,11 +4,12 @@ Zeros, signs and repeated operations fold away as the graph is built. It says no
 registers or memory.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ..machine import LANES, Array
+from ..machine import Array
 from ..polynomial import centred
 
 
@@ -22,23 +23,26 @@ class Kind(Enum):
     SUB = auto()
     SCALE = auto()  # times `constant`
     EXT = auto()  # a vector's worth of its two arguments side by side, from lane `detail` on
+    UNZIP = auto()  # their even lanes, or with `detail` 1 their odd ones
     PRODUCT = auto()  # `constant` times the Toeplitz block `detail` of (low, high), times a vector
-    LIFT = auto()  # the centred residue modulo 3
+    LIFT = auto()  # the centred residue modulo the contract's q
     OUTPUT = auto()  # the result's coefficients from index `constant` on, before they are unscaled
 
 
 class Block(NamedTuple):
-    """Row i, column j of a Toeplitz block is lane LANES + i - j of its two vectors side by side."""
+    """Row i, column j of a Toeplitz block is lane `lanes` + i - j of two vectors side by side."""
 
+    lanes: int
     rows: int
     columns: tuple[int, ...]  # the lanes of the multiplied vector that may be nonzero
     diagonals: tuple[int, ...]  # likewise, of the two vectors
 
     @property
     def full(self) -> bool:
-        return self.rows == len(self.columns) == LANES and set(self.diagonals) >= {
-            *range(1, 2 * LANES)
-        }
+        return self.rows == len(self.columns) == self.lanes == len(self.diagonals) // 2 + 1
+
+    def has_diagonals(self, start: int, count: int) -> bool:
+        return any(start <= diagonal < start + count for diagonal in self.diagonals)
 
 
 @dataclass(eq=False, slots=True)
@@ -51,6 +55,7 @@ class Node:
     instance: int  # which of the step's problems asked for it first
     operands: int  # 1 if it depends on the left one only, 2 on the right one, 3 on both
     index: int  # in order of creation, so arguments come first
+    per_lane: tuple[int, ...] = ()  # in place of `constant`, where that differs from lane to lane
 
 
 class Signed(NamedTuple):
@@ -69,8 +74,8 @@ MAX_NODES = 300_000
 
 
 class Graph:
-    def __init__(self, modulus: int) -> None:
-        self.modulus = modulus
+    def __init__(self, modulus: int, lanes: int) -> None:
+        self.modulus, self.lanes = modulus, lanes
         self.nodes: list[Node] = []
         self.step = self.instance = 0  # the expansion moves these along
         self.specialise = True  # whether twiddles of 1 and -1 fold
@@ -83,7 +88,7 @@ class Graph:
         if len(self.nodes) == MAX_NODES:
             raise TooLarge
         # A step gathers lanes before it computes, so that the irregular part can be cut off.
-        phase = 2 * self.step + (kind not in (Kind.EXT, Kind.BLANK, Kind.LIFT))
+        phase = 2 * self.step + (kind not in (Kind.EXT, Kind.UNZIP, Kind.BLANK, Kind.LIFT))
         operands = 0
         if kind in (Kind.INPUT, Kind.ZERO):
             phase, operands = -1, (detail is Array.LEFT) + 2 * (detail is Array.RIGHT)
@@ -146,7 +151,7 @@ class Graph:
         return self.node(Kind.NEG, a.node)
 
     def ext(self, a: Vector, b: Vector, start: int) -> Vector:
-        if start in (0, LANES):
+        if start in (0, self.lanes):
             return b if start else a
         if a is None and b is None:
             return None
@@ -165,3 +170,13 @@ class Graph:
 
 def negated(a: Vector) -> Vector:
     return a and Signed(a.node, -a.sign)
+
+
+def needed_for(roots: Iterable[Node]) -> set[Node]:
+    needed: set[Node] = set()
+    pending = list(roots)
+    while pending:
+        if (node := pending.pop()) not in needed:
+            needed.add(node)
+            pending += node.args
+    return needed

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from .problems import Inapplicable, Problem, Tensor, Toeplitz
+from .extension import Extension
+from .problems import FullProduct, Inapplicable, Problem, Tensor, Toeplitz
 from .strip import Strip
 
 
@@ -16,9 +17,19 @@ def toeplitz_matrix(problem: Problem) -> Callable[[Strip], Strip]:
             f"good_thomas left an axis unsplit, of degree {degrees}",
             "Split it by cooley_tukey, rader or winograd first. `quadratic` takes degree 2.",
         )
+    if isinstance(problem, Extension):
+        degrees = " and ".join(str(axis.degree) for axis in problem.axes)
+        raise Inapplicable(
+            f"schoenhage or nussbaumer left an axis unsplit, of degree {degrees}",
+            "Split it by cooley_tukey, rader or winograd first.",
+        )
+    if isinstance(problem, FullProduct):
+        raise Inapplicable(
+            "a full product is not a square Toeplitz one", "Keep one of `product` and `toeplitz`."
+        )
     if (twist := problem.twist) is None:
         raise Inapplicable(
             "only a modulus x^n - c makes the product a Toeplitz one",
-            "Put embed or wrap before it.",
+            "Put product, embed or wrap before it.",
         )
     return lambda a: Strip.join([a.twiddled(twist), a])

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 
-from sympy import ZZ, n_order, nthroot_mod, primefactors, primitive_root
-from sympy.polys.galoistools import gf_from_dict, gf_gcd, gf_mul
+from sympy import GF, ZZ, n_order, nthroot_mod, primefactors, primitive_root, ring
+from sympy.polys.galoistools import gf_from_dict, gf_gcd, gf_gcdex, gf_mul, gf_to_dict
 
 from ..polynomial import Polynomial, centred
 from .problems import Inapplicable
@@ -63,7 +63,26 @@ def check_factors(whole: Polynomial, factors: Sequence[Polynomial], q: int) -> N
         )
     for (f, a), (g, b) in combinations(zip(factors, dense, strict=True), 2):
         if len(gf_gcd(a, b, q, ZZ)) > 1:
-            raise Inapplicable(
-                f"the factors {f.spell('y')} and {g.spell('y')} are not coprime modulo {q}",
-                "Choose a step whose factors have no root in common.",
-            )
+            raise _not_coprime(f.spell("y"), g.spell("y"), q)
+
+
+def product_of(f: Polynomial, g: Polynomial, q: int) -> Polynomial:
+    sparse, _ = ring("x", GF(q))
+    a, b = (sparse({(e,): c for e, c in factor.terms}) for factor in (f, g))
+    return Polynomial.of({e: int(c) for (e,), c in (a * b).items()}).modulo(q)
+
+
+def inverse_of(f: Polynomial, modulus: Polynomial, q: int) -> Polynomial:
+    inverse, _, common = gf_gcdex(
+        *(gf_from_dict(dict(p.terms), q, ZZ) for p in (f, modulus)), q, ZZ
+    )
+    if len(common) > 1:
+        raise _not_coprime(str(f), str(modulus), q)
+    return Polynomial.of({e: int(c) for e, c in gf_to_dict(inverse, q).items()})
+
+
+def _not_coprime(f: str, g: str, q: int) -> Inapplicable:
+    return Inapplicable(
+        f"the factors {f} and {g} are not coprime modulo {q}",
+        "Choose a step whose factors have no root in common.",
+    )

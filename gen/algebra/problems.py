@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import prod
 
 from ..polynomial import Polynomial, centred
+from .extension import Extension
 from .strip import Strip
 
 
@@ -27,6 +28,7 @@ class Quotient:
 
     q: int
     modulus: Polynomial
+    reach: int | None = None  # bounds the product over the integers, where that is known
 
     @property
     def size(self) -> int:
@@ -101,7 +103,18 @@ class Toeplitz:
         return f"a Toeplitz product of size {self.size}"
 
 
-Problem = Quotient | Tensor | Toeplitz
+@dataclass(frozen=True)
+class FullProduct:
+    """A product with no modulus. It has 2 size - 1 coefficients, and comes with one zero more."""
+
+    q: int
+    size: int
+
+    def __str__(self) -> str:
+        return f"a full product of size {self.size}"
+
+
+Problem = Quotient | Tensor | Toeplitz | FullProduct | Extension
 Operands = tuple[Strip, Strip]
 Constants = tuple[tuple[str, str], ...]  # the name and value of what a step chose, to show a reader
 

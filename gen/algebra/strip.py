@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ..machine import LANES, Array
+from ..machine import Array
 from .graph import Block, Graph, Kind, Signed, Vector, negated
 
 
@@ -17,7 +17,7 @@ class Operand(NamedTuple):
 
     array: Array
     length: int
-    lifted: bool  # whether it is reduced modulo 3 as it is read
+    lifted: bool  # whether it is reduced as it is read
 
 
 Lane = tuple[Signed | Operand, int] | None  # None is zero
@@ -30,8 +30,12 @@ class Strip:
 
     @staticmethod
     def of(graph: Graph, vectors: Iterable[Vector], length: int) -> "Strip":
-        lanes = [vector and (vector, i) for vector in vectors for i in range(LANES)]
+        lanes = [vector and (vector, i) for vector in vectors for i in range(graph.lanes)]
         return Strip(graph, tuple(lanes[:length]))
+
+    @staticmethod
+    def reading(graph: Graph, operand: Operand) -> "Strip":
+        return Strip(graph, tuple((operand, i) for i in range(operand.length)))
 
     @staticmethod
     def join(strips: Iterable["Strip"]) -> "Strip":
@@ -77,23 +81,21 @@ class Strip:
 
     def times(self, column: "Strip", factor: int) -> "Strip":
         """The Toeplitz matrix with entry self[len(column) + i - j], times the column and factor."""
-        graph, rows = self.graph, len(self) - len(column)
-        spare = -len(column) % LANES
+        graph, lanes, rows = self.graph, self.graph.lanes, len(self) - len(column)
+        spare = -len(column) % lanes
         diagonals = self.padded(len(self) + spare, before=spare)
-        windows = [*diagonals.vectors, None]
+        windows = diagonals.vectors
         sums: list[Vector] = []
-        for top in range(0, rows, LANES):
-            height, total = min(LANES, rows - top), None
-            for left, vector in zip(range(0, len(column), LANES), column.vectors, strict=True):
-                at = len(column) + spare + top - left - LANES
-                block = Block(
-                    height,
-                    _nonzero(column.lanes[left : left + LANES]),
-                    _nonzero(diagonals.lanes[at : at + LANES + height]),
-                )
-                reached = {LANES + i - j for i in range(height) for j in block.columns}
-                if not reached.isdisjoint(block.diagonals):
-                    low, high = windows[at // LANES], windows[at // LANES + 1]
+        for top in range(0, rows, lanes):
+            height, total = min(lanes, rows - top), None
+            for left, vector in zip(range(0, len(column), lanes), column.vectors, strict=True):
+                at = len(column) + spare + top - left - lanes
+                columns = tuple(j for j, c in enumerate(column.lanes[left : left + lanes]) if c)
+                reached = {lanes + i - j for i in range(height) for j in columns}
+                if used := tuple(d for d in sorted(reached) if diagonals.lanes[at + d]):
+                    high = windows[at // lanes + 1]
+                    low = windows[at // lanes] if min(reached) < lanes else high
+                    block = Block(lanes, height, columns, used)
                     total = graph.add(total, graph.product(low, high, vector, block, factor))
             sums.append(total)
         return Strip.of(graph, sums, rows)
@@ -101,15 +103,11 @@ class Strip:
     @cached_property
     def vectors(self) -> list[Vector]:
         """Lanes of the last vector that lie past the end may hold anything."""
-        starts = range(0, len(self), LANES)
-        return [_gather(self.graph, self.lanes[at : at + LANES]) for at in starts]
+        starts = range(0, len(self), self.graph.lanes)
+        return [_gather(self.graph, self.lanes[at : at + starts.step]) for at in starts]
 
     def _like(self, vectors: Iterable[Vector]) -> "Strip":
         return Strip.of(self.graph, vectors, len(self))
-
-
-def _nonzero(lanes: Sequence[Lane]) -> tuple[int, ...]:
-    return tuple(i for i, lane in enumerate(lanes) if lane)
 
 
 def _gather(graph: Graph, lanes: Sequence[Lane]) -> Vector:
@@ -125,9 +123,9 @@ def _gather(graph: Graph, lanes: Sequence[Lane]) -> Vector:
     if len(runs) == 1:
         return _placed(graph, runs[0][0], 0)
     (first, count), *rest = runs
-    gathered = _placed(graph, first, LANES - count)
+    gathered = _placed(graph, first, graph.lanes - count)
     for number, (first, count) in enumerate(rest, 1):
-        filler = LANES - len(lanes) if number == len(rest) else 0
+        filler = graph.lanes - len(lanes) if number == len(rest) else 0
         gathered = graph.ext(gathered, _placed(graph, first, 0), count + filler)
     return gathered
 
@@ -138,9 +136,9 @@ def _placed(graph: Graph, first: Lane, at: int) -> Vector:
         return None
     source, index = first
     if isinstance(source, Operand):
-        start = max(0, min(index - at, source.length - LANES))
+        start = max(0, min(index - at, source.length - graph.lanes))
         source, index = _read(graph, source, start), index - start
-    return graph.ext(source, source, (index - at) % LANES)
+    return graph.ext(source, source, (index - at) % graph.lanes)
 
 
 def _read(graph: Graph, operand: Operand, start: int) -> Signed:

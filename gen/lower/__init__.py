@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 
-from ..algebra.graph import TooLarge
+from ..algebra.graph import Kind, TooLarge
 from ..contract import Contract
 from ..errors import SpecError
 from ..expand import Expansion, expand
-from ..machine import LANES, Program
+from ..machine import LANE_BITS, LANES, Program
 from ..plan import Plan
 from ..spec.model import Kernel
+from .bounds import Range
 from .costs import code_size, spills
 from .cuts import Cuts, body
+from .ends import arguments
 from .layout import slots
 from .modulus import Modulus
 from .reductions import reduced
-from .select import Selector, arguments
+from .select import Selector
 from .tasks import Loop, Tasks
 from .unroll import unrolled
 
@@ -24,11 +26,12 @@ _MARGIN = 50  # for what the search and the scheduler may add to a draft
 
 def lower(tree: Plan, kernel: Kernel, sweeps: int = 2) -> Program:
     """The fastest program that fits, with so many sweeps of the search for where to reduce."""
-    contract, modulus = kernel.contract, Modulus(tree.problem.q)
+    contract = kernel.contract
     try:
         expansions = expand(tree, contract)
     except TooLarge:
         raise _too_large(kernel) from None
+    modulus = Modulus(tree.working_modulus, LANES * LANE_BITS // expansions[0].lanes)
     # Sizes are only estimates until the bounds are known, so some slack is allowed at first.
     budget = MAX_INSTRUCTIONS * 9 // 8
     options = [
@@ -67,10 +70,15 @@ def _program(
     """The program, and the instructions that it is expected to come to."""
     bodies = [body(loop, modulus) for loop in loops]
     if modulus.odd:
-        ranges = {array: (a.low, a.high) for array, a in arguments(contract).items()}
+        half = contract.ring.q // 2
+        ranges: dict[object, Range] = {a: (x.low, x.high) for a, x in arguments(contract).items()}
+        ranges[Kind.LIFT] = -half, half
         bodies = reduced(bodies, modulus, ranges, sweeps)
     layout = slots(bodies)
-    selector = Selector(contract, modulus, expansion.scale, layout)
+    scale = expansion.scale
+    if not modulus.narrows_by_barrett:  # Montgomery has divided each base product
+        scale *= pow(2, -modulus.bits, modulus.q)
+    selector = Selector(contract, modulus, scale, layout)
     middle = len(expansion.steps) // 2 - 1
     stages = []
     for number, (loop, terms) in enumerate(zip(loops, bodies, strict=True), 1):

@@ -11,7 +11,7 @@ Scaled = tuple[int, Constant]
 
 
 def times(asm: Assembler, x: int, factor: Constant) -> int:
-    """Modulo 2^16."""
+    """It wraps around in the lane."""
     if factor == (1,):
         return x
     if factor == (2,):
@@ -42,26 +42,25 @@ def shift_reduce(asm: Assembler, modulus: Modulus, x: int) -> int:
 
 
 def montgomery(asm: Assembler, modulus: Modulus, terms: Sequence[Scaled]) -> int:
-    """Sum in 32 bits, then add the multiple of q that clears the low halves."""
+    """A sum of multiples at twice the width, which needs only one reduction."""
     scaled = [(x, tuple(map(modulus.montgomery_form, factor))) for x, factor in terms]
     (x, factor), *rest = sorted(scaled, key=lambda term: term[1][0] < 0)
     halves = [asm.by(op, x, factor=factor) for op in (Op.SMULL, Op.SMULL2)]
-
-    def add(x: int, factor: Constant) -> list[int]:
-        negative, size = _unsigned(factor)
-        ops = (Op.SMLSL, Op.SMLSL2) if negative else (Op.SMLAL, Op.SMLAL2)
-        return [asm.by(op, half, x, factor=size) for op, half in zip(ops, halves, strict=True)]
-
     for term in rest:
-        halves = add(*term)
+        halves = _added(asm, halves, *term)
+    return wide_montgomery(asm, modulus, halves)
+
+
+def wide_montgomery(asm: Assembler, modulus: Modulus, halves: Sequence[int]) -> int:
+    """Add the multiple of q that clears the low half of each lane, and keep the high half."""
     multiple = asm.by(Op.MUL, asm.op(Op.UZP1, *halves), factor=[modulus.montgomery_inverse])
-    return asm.op(Op.UZP2, *add(multiple, (modulus.q,)))
+    return asm.op(Op.UZP2, *_added(asm, halves, multiple, (modulus.q,)))
 
 
 def wide_barrett(asm: Assembler, modulus: Modulus, halves: Sequence[int], factor: Constant) -> int:
-    """From 32-bit lanes. Only the quotient needs all the bits."""
-    scaled = modulus.quotient(factor[0], bits=31)
-    quotient = asm.op(Op.UZP1, *(asm.by_wide(Op.SQRDMULH32, half, scaled) for half in halves))
+    """From lanes of twice the width. Only the quotient needs all the bits."""
+    scaled = [modulus.doubled.quotient(factor[0])]
+    quotient = asm.op(Op.UZP1, *(asm.doubled.by(Op.SQRDMULH, x, factor=scaled) for x in halves))
     low = times(asm, asm.op(Op.UZP1, *halves), factor)
     return asm.by(Op.MLS, low, quotient, factor=[modulus.q])
 
@@ -71,6 +70,12 @@ def freeze(asm: Assembler, modulus: Modulus, x: int, factor: int) -> int:
     x = barrett(asm, modulus, x, (factor,), Op.SQDMULH)
     over = asm.op(Op.CMGT, x, asm.splat(modulus.q // 2))
     return asm.op(Op.SUB, x, asm.op(Op.AND, over, asm.splat(modulus.q)))
+
+
+def _added(asm: Assembler, halves: Sequence[int], x: int, factor: Constant) -> list[int]:
+    negative, size = _unsigned(factor)
+    ops = (Op.SMLSL, Op.SMLSL2) if negative else (Op.SMLAL, Op.SMLAL2)
+    return [asm.by(op, half, x, factor=size) for op, half in zip(ops, halves, strict=True)]
 
 
 def _unsigned(factor: Constant) -> tuple[bool, Constant]:

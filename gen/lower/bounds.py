@@ -9,8 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..machine import LANES
-from .modulus import LIMIT, WIDE_LIMIT, Modulus
+from ..algebra.graph import Block
+from ..machine import LANE_BITS, LANES
+from .modulus import Modulus
 from .terms import Do, Term
 
 Range = tuple[int, int]
@@ -30,7 +31,7 @@ class _Value(NamedTuple):
 
 
 class _Sum(NamedTuple):
-    """Base products in 32 bits. Each column comes from the low vectors or from the high ones."""
+    """Base products, at twice the width. Each column is from the low vectors or the high ones."""
 
     term: Term
     pairs: tuple[Pairs, Pairs]
@@ -64,10 +65,13 @@ class Bounder:
             else:
                 self._values[term] = self._value(term, loaded)
                 self.sizes[term] = self._values[term].size
-                while self._values[term].size > limits.get(term, WIDE_LIMIT) and self._reduce(term):
+                while self._values[term].size > limits.get(
+                    term, modulus.sum_limit
+                ) and self._reduce(term):
                     pass
 
     def _value(self, term: Term, loaded: Mapping[Term, Range]) -> _Value:
+        modulus = self._modulus
         match term.do:
             case Do.ADD:
                 return self._linear(term, (1, 1))
@@ -77,25 +81,29 @@ class Bounder:
                 return self._linear(term, (-1,))
             case Do.DOT:
                 return self._dot(term)
-            case Do.LOAD:
+            case Do.LOAD | Do.LIFT:
                 return self._atom(self._emit(term), *loaded[term])
             case Do.ZERO:
                 return _Value(self._emit(term), {}, 0, 0)
-            case Do.EXT:
+            case Do.EXT | Do.UNZIP:
                 a, b = (self._values[arg] for arg in term.args)
                 return self._atom(self._emit(term), min(a.low, b.low), max(a.high, b.high))
             case Do.NARROW:
                 wide = self._sums[term.args[0]]
-                size = self._modulus.after_barrett(wide.size, term.factors[0][0], bits=31)
+                size = modulus.after_montgomery(wide.size)
+                if modulus.narrows_by_barrett:
+                    size = modulus.doubled.after_barrett(wide.size, term.factors[0][0])
                 self.terms.append(replace(term, args=(wide.term,)))
                 return self._atom(self.terms[-1], -size, size)
-        size = 1 if term.do is Do.LIFT else self._modulus.q // 2
-        return self._atom(self._emit(term), -size, size)
+        # After a switch of modulus, the last Barrett product must err by less than q/18.
+        while modulus.bits > LANE_BITS and 19 * self._values[term.args[0]].size > 1 << modulus.bits:
+            self._reduce_largest(term.args)
+        return self._atom(self._emit(term), -modulus.q, modulus.q)
 
     def _linear(self, term: Term, factors: Sequence[int]) -> _Value:
         while True:
             form, low, high = self._combined(term.args, factors)
-            if max(-low - 1, high) <= LIMIT:
+            if max(-low - 1, high) <= self._modulus.limit:
                 return _Value(self._emit(term), form, low, high)
             self._reduce_largest(term.args)
 
@@ -108,9 +116,9 @@ class Bounder:
 
         if all(len(factor) == 1 for factor in term.factors):
             form, low, high = self._combined(term.args, [factor[0] for factor in term.factors])
-            if max(-low, high) <= LIMIT:
+            if max(-low, high) <= self._modulus.limit:
                 return _Value(self._emit(term, Do.PLAIN), form, low, high)
-        elif (size := total(int)) <= LIMIT:
+        elif (size := total(int)) <= self._modulus.limit:
             return self._atom(self._emit(term, Do.PLAIN), -size, size)
         if len(term.args) == 1:
             before = self._values[term.args[0]].size
@@ -132,7 +140,7 @@ class Bounder:
                     for x, c in half.form.items():
                         for y, d in by.form.items():
                             found[x, y] = found.get((x, y), 0) + product.sign * c * d
-            size = LANES * max(
+            size = term.blocks[0].block.lanes * max(
                 sum(abs(c) * self._size(x) * self._size(y) for (x, y), c in found.items())
                 for found in pairs
             )
@@ -140,13 +148,18 @@ class Bounder:
                 break
             self._reduce_largest(factors)
         blocks = tuple(
-            product._replace(halved=product.block.full and 2 * max(v.size for v in triple) <= LIMIT)
+            product._replace(halved=self._can_halve(product.block, triple))
             for product, triple in zip(term.blocks, triples, strict=True)
         )
         args = [base.term] if base else []
         args += [value.term for triple in triples for value in triple]
         self.terms.append(Term(Do.PRODUCTS, tuple(args), term.nodes, term.factors, blocks))
         return _Sum(self.terms[-1], pairs, size)
+
+    def _can_halve(self, block: Block, triple: Sequence[_Value]) -> bool:
+        """Karatsuba on half vectors pays only with eight lanes, and needs room for its sums."""
+        fits = 2 * max(value.size for value in triple) <= self._modulus.limit
+        return block.lanes == LANES and block.full and fits
 
     def _combined(self, args: Sequence[Term], factors: Sequence[int]) -> tuple[Form, int, int]:
         form: Form = {}
@@ -193,9 +206,9 @@ class Bounder:
 
 def _room_in_sums(terms: Sequence[Term], modulus: Modulus) -> dict[Term, int]:
     """How large each sum of products may be, to leave room for those that add to it."""
-    room = {term: WIDE_LIMIT for term in terms if term.do is Do.PRODUCTS}
+    room = {term: modulus.sum_limit for term in terms if term.do is Do.PRODUCTS}
     for term in reversed(room):
         if term.base:
-            added = len(term.blocks) * LANES * modulus.reduced**2
+            added = term.products * modulus.reduced**2
             room[term.base] = min(room[term.base], room[term] - added)
     return room

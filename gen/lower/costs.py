@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..machine import LANES, Op, Program
+from ..machine import Op, Program
 from .modulus import Modulus
 from .terms import Do, Term
 
@@ -65,7 +65,7 @@ def _cost(term: Term, odd: bool) -> tuple[int, int, int]:
             halved = sum(product.halved for product in term.blocks)
             columns = sum(len(product.block.columns) for product in term.blocks)
             multiplier, others = 2 * columns - 4 * halved, columns - len(term.blocks) + 6 * halved
-            return multiplier, others, others + (2 * columns - LANES // 4 if odd else columns)
+            return multiplier, others, others + (multiplier if odd else columns)
         case Do.NARROW:
             return (6, 2, 5) if odd else (2, 0, 1)
         case Do.FINISH:

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..machine import LANES
-from .modulus import WIDE_LIMIT, Modulus
+from .modulus import Modulus
 from .terms import Do, Term, uses
 
 
@@ -30,8 +29,10 @@ def fused(terms: Sequence[Term], modulus: Modulus) -> list[Term]:
             term.args = kept + tuple(narrowed.get(arg, arg) for arg in term.args[len(kept) :])
             remaining.append(term)
             if term.do is Do.PRODUCTS and (modulus.odd or term.factors != ((1,),)):
-                narrowed[term] = Term(Do.NARROW, (term,), term.nodes, term.factors)
-                remaining.append(narrowed[term])
+                remaining.append(Term(Do.NARROW, (term,), term.nodes, term.factors))
+                if not modulus.narrows_by_barrett and term.factors != ((1,),):
+                    remaining.append(Term(Do.DOT, (remaining[-1],), term.nodes, term.factors))
+                narrowed[term] = remaining[-1]
     used = uses(remaining)
     return [term for term in remaining if used[term] or term.do is Do.STORE]
 
@@ -56,7 +57,7 @@ def _fuse(term: Term, first: Term, alone: bool, second: Term, sign: int, modulus
     if second.do is not Do.PRODUCTS or second.base:
         return False
     if first.do is Do.PRODUCTS:
-        most = WIDE_LIMIT // (LANES * modulus.reduced**2)
+        most = modulus.sum_limit // modulus.reduced**2
         if first.factors != second.factors or (
             modulus.odd and _depth(first) + _depth(second) > most
         ):
@@ -78,4 +79,4 @@ def _room(modulus: Modulus) -> int:
 
 
 def _depth(term: Term) -> int:
-    return len(term.blocks) + (_depth(term.base) if term.base else 0)
+    return term.products + (_depth(term.base) if term.base else 0)

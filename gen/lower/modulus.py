@@ -3,27 +3,46 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..machine import LANE_BITS
 from ..polynomial import centred
-
-LIMIT = (1 << 15) - 1
-WIDE_LIMIT = (1 << 31) - 1
 
 
 @dataclass(frozen=True)
 class Modulus:
     q: int
+    bits: int = LANE_BITS  # of a lane
 
     @property
     def odd(self) -> bool:
         return self.q % 2 == 1
 
-    def quotient(self, factor: int, bits: int = 15) -> int:
-        """factor / q, with that many bits after the point."""
-        return ((factor << bits + 1) + self.q) // (2 * self.q)
+    @cached_property
+    def limit(self) -> int:
+        """The largest size that a lane holds."""
+        return (1 << self.bits - 1) - 1
 
-    def after_barrett(self, size: int, factor: int = 1, bits: int = 15) -> int:
-        error = abs((factor << bits) - self.quotient(factor, bits) * self.q)
-        return ((self.q << bits - 1) + size * error >> bits) + 1
+    @cached_property
+    def doubled(self) -> "Modulus":
+        return Modulus(self.q, 2 * self.bits)
+
+    @property
+    def narrows_by_barrett(self) -> bool:
+        """It leaves smaller values than Montgomery, but no instruction does it from 64 bits."""
+        return self.bits == LANE_BITS
+
+    @cached_property
+    def sum_limit(self) -> int:
+        """The largest sum of base products that can be narrowed."""
+        return self.doubled.limit if self.narrows_by_barrett else self.montgomery_limit
+
+    def quotient(self, factor: int) -> int:
+        """factor / q, as a fraction of the lane's range."""
+        return ((factor << self.bits) + self.q) // (2 * self.q)
+
+    def after_barrett(self, size: int, factor: int = 1) -> int:
+        point = self.bits - 1
+        error = abs((factor << point) - self.quotient(factor) * self.q)
+        return ((self.q << point - 1) + size * error >> point) + 1
 
     @cached_property
     def shift(self) -> int:
@@ -36,18 +55,18 @@ class Modulus:
         return ((self.q << self.shift - 1) + size * error >> self.shift) + 1
 
     def montgomery_form(self, factor: int) -> int:
-        return centred(factor << 16, self.q)
+        return centred(factor << self.bits, self.q)
 
     @cached_property
     def montgomery_inverse(self) -> int:
-        return centred(-pow(self.q, -1, 1 << 16), 1 << 16)
+        return centred(-pow(self.q, -1, 1 << self.bits), 1 << self.bits)
 
     @cached_property
     def montgomery_limit(self) -> int:
-        return WIDE_LIMIT - (self.q << 15) - (1 << 17)
+        return self.doubled.limit - (self.q << self.bits - 1) - (2 << self.bits)
 
     def after_montgomery(self, size: int) -> int:
-        return (size + (self.q << 15) >> 16) + 1
+        return (size + (self.q << self.bits - 1) >> self.bits) + 1
 
     @cached_property
     def reduced(self) -> int:

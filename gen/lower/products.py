@@ -1,90 +1,107 @@
-"""Instructions for base products: Toeplitz blocks times vectors, one column at a time."""
+"""Instructions for base products: Toeplitz blocks times vectors, one column at a time.
+
+A block of one lane stands for a problem in each lane, and is multiplied vector by vector.
+"""
 
 from collections.abc import Sequence
 
-from ..machine import LANES, Op
+from ..machine import Op
 from .assembler import Assembler
 from .terms import Product
 
-HALF = LANES // 2
 Triple = Sequence[int]  # registers: the block's low and high diagonals, and the vector
 
 
 def narrow_products(
     asm: Assembler, total: int | None, blocks: Sequence[tuple[Product, Triple]]
 ) -> int:
-    """Modulo 2^16. Column j of a block is its diagonals from lane LANES - j on."""
+    """Modulo 2^16. Column j of a block is its diagonals from j lanes before the high ones."""
     for (block, sign, _), (low, high, by) in blocks:
         for j in block.columns:
-            if not set(range(LANES - j, LANES - j + block.rows)).isdisjoint(block.diagonals):
-                column = asm.shared(Op.EXT, low, high, immediate=LANES - j) if j else high
-                if total is None:
-                    total = asm.op(Op.MUL, column, by, immediate=j)
-                else:
-                    total = asm.op(Op.MLA if sign > 0 else Op.MLS, total, column, by, immediate=j)
+            if block.has_diagonals(block.lanes - j, block.rows):
+                column = asm.shared(Op.EXT, low, high, immediate=block.lanes - j) if j else high
+                lane = None if block.lanes == 1 else j
+                total = _accumulate(asm, (Op.MUL, Op.MLA, Op.MLS), total, sign, column, by, lane)
     assert total is not None
     return total
 
 
 def wide_products(
-    asm: Assembler, base: tuple[int, int] | None, blocks: Sequence[tuple[Product, Triple]]
-) -> tuple[int, int]:
-    """In 32 bits, as a register for the first four rows and one for the last four.
+    asm: Assembler, base: Sequence[int] | None, blocks: Sequence[tuple[Product, Triple]]
+) -> tuple[int, ...]:
+    """At twice the width, as a register for the first half of the rows and one for the second.
 
     A halved block is [[B, A], [C, B]] times (u, v). That is B (u + v) in both halves, plus
-    (A - B) v in the first and (C - B) u in the second: twelve multiplications, not sixteen.
+    (A - B) v in the first and (C - B) u in the second: three quarters of the multiplications.
     """
-    halved = [(product.sign, triple) for product, triple in blocks if product.halved]
-    sums: list[int | None] = list(base or (None, None))
-    if halved:
-        common, lead = None, halved[0][0]
-        for sign, (low, high, by) in halved:
-            both = asm.shared(Op.ADD, by, asm.shared(Op.EXT, by, by, immediate=HALF))
-            for j in range(HALF):
-                common = _add(asm, common, sign * lead, (low, high), LANES - j, both, j)
-        assert common is not None
-        if base:
-            sums = [asm.op(Op.ADD32 if lead > 0 else Op.SUB32, half, common) for half in base]
+    half = asm.lanes // 2
+    sums = _common_part(asm, base, [(p.sign, triple) for p, triple in blocks if p.halved])
+    for (block, sign, halved), (low, high, by) in blocks:
+        if block.lanes == 1:
+            for upper, ops in enumerate(_WIDENING):
+                sums[upper] = _accumulate(asm, ops, sums[upper], sign, high, by, None)
+        elif halved:
+            turned = (asm.shared(Op.EXT, x, high, immediate=half) for x in (low, high))
+            pair = [asm.shared(Op.SUB, x, y) for x, y in zip((low, high), turned, strict=True)]
+            for j in range(half):
+                sums[0] = _add_window(asm, sums[0], sign, pair, half - j, by, half + j)
+                sums[1] = _add_window(asm, sums[1], -sign, pair, 2 * half - j, by, j)
         else:
-            common = common if lead > 0 else asm.op(Op.SUB32, asm.shared(Op.ZERO), common)
-            sums = [common, common]
-    for product, (low, high, by) in blocks:
-        block, sign = product.block, product.sign
-        if product.halved:
-            first, second = (
-                asm.shared(Op.SUB, x, asm.shared(Op.EXT, x, high, immediate=HALF))
-                for x in (low, high)
-            )
-            for j in range(HALF):
-                sums[0] = _add(asm, sums[0], sign, (first, second), HALF - j, by, HALF + j)
-                sums[1] = _add(asm, sums[1], -sign, (first, second), LANES - j, by, j)
-            continue
-        # Columns four apart read the two halves of one register, so they go together.
-        for j in sorted(block.columns, key=lambda j: j % HALF):
-            for half, top in enumerate(range(0, block.rows, HALF)):
-                start = LANES + top - j
-                if not set(range(start, start + min(HALF, block.rows - top))).isdisjoint(
-                    block.diagonals
-                ):
-                    sums[half] = _add(asm, sums[half], sign, (low, high), start, by, j)
-    top_rows, bottom_rows = (asm.shared(Op.ZERO) if half is None else half for half in sums)
-    return top_rows, bottom_rows
+            # Columns half a vector apart read the two halves of one register, so they go together.
+            for j in sorted(block.columns, key=lambda j: j % half):
+                for upper, top in enumerate(range(0, block.rows, half)):
+                    start = block.lanes + top - j
+                    if block.has_diagonals(start, min(half, block.rows - top)):
+                        sums[upper] = _add_window(asm, sums[upper], sign, (low, high), start, by, j)
+    return tuple(asm.shared(Op.ZERO) if total is None else total for total in sums)
 
 
-def _add(
+_WIDENING = (Op.SMULL, Op.SMLAL, Op.SMLSL), (Op.SMULL2, Op.SMLAL2, Op.SMLSL2)
+
+
+def _common_part(
+    asm: Assembler, base: Sequence[int] | None, halved: Sequence[tuple[int, Triple]]
+) -> list[int | None]:
+    """The base, plus B (u + v) for each halved block."""
+    half, common = asm.lanes // 2, None
+    lead = halved[0][0] if halved and base else 1
+    for sign, (low, high, by) in halved:
+        both = asm.shared(Op.ADD, by, asm.shared(Op.EXT, by, by, immediate=half))
+        for j in range(half):
+            common = _add_window(asm, common, sign * lead, (low, high), 2 * half - j, both, j)
+    if base and common is not None:
+        return [asm.doubled.op(Op.ADD if lead > 0 else Op.SUB, total, common) for total in base]
+    return list(base or (common, common))
+
+
+def _add_window(
     asm: Assembler,
     total: int | None,
     sign: int,
-    pair: tuple[int, int],
+    pair: Sequence[int],
     start: int,
     by: int,
     lane: int,
 ) -> int:
-    """Add four lanes of the pair, from `start` on, times one lane of `by`."""
-    source, upper = pair[start // LANES], start % LANES >= HALF
-    if start % HALF:
-        source = asm.shared(Op.EXT, source, pair[1], immediate=start % HALF)
+    """Add half a vector of the pair, from lane `start` on, times one lane of `by`."""
+    halves, offset = divmod(start, asm.lanes // 2)
+    source = pair[halves // 2]
+    if offset:
+        source = asm.shared(Op.EXT, source, pair[1], immediate=offset)
+    return _accumulate(asm, _WIDENING[halves % 2], total, sign, source, by, lane)
+
+
+def _accumulate(
+    asm: Assembler,
+    ops: Sequence[Op],
+    total: int | None,
+    sign: int,
+    x: int,
+    by: int,
+    lane: int | None,
+) -> int:
+    """With the instructions that multiply, add a product and subtract one."""
     if total is None and sign > 0:
-        return asm.op(Op.SMULL2 if upper else Op.SMULL, source, by, immediate=lane)
-    op = ((Op.SMLAL, Op.SMLAL2) if sign > 0 else (Op.SMLSL, Op.SMLSL2))[upper]
-    return asm.op(op, asm.shared(Op.ZERO) if total is None else total, source, by, immediate=lane)
+        return asm.multiply(ops[0], x, by, lane=lane)
+    start = asm.shared(Op.ZERO) if total is None else total
+    return asm.multiply(ops[1 if sign > 0 else 2], start, x, by, lane=lane)

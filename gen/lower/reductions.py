@@ -8,10 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..algebra.graph import Kind, Node
-from ..machine import Array
 from .bounds import Bounder, Range
 from .costs import work
-from .modulus import LIMIT, Modulus
+from .modulus import Modulus
 from .terms import Do, Term
 
 Site = tuple[int, int, int]  # a loop, a phase, and the operands that the values depend on
@@ -25,7 +24,7 @@ class _Outcome:
 
 
 def reduced(
-    bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[Array, Range], sweeps: int
+    bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[object, Range], sweeps: int
 ) -> list[list[Term]]:
     """The bodies, with a method for every multiplication and the reductions that they need."""
     search = _Search(bodies, modulus, inputs)
@@ -41,21 +40,28 @@ def reduced(
 
 class _Search:
     def __init__(
-        self, bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[Array, Range]
+        self, bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[object, Range]
     ) -> None:
         self._bodies, self._modulus, self._inputs = bodies, modulus, inputs
         # What matters is how many values can be added up before the sum overflows.
-        self.ladder = [n for n in (LIMIT // k for k in (2, 3, 4, 5, 6, 8)) if n >= modulus.reduced]
+        shares = (modulus.limit // k for k in (2, 3, 4, 5, 6, 8))
+        self.ladder = [share for share in shares if share >= modulus.reduced]
         self._known: dict[tuple[object, ...], tuple[Bounder, int]] = {}
         stores = [term for body in bodies for term in body if term.do is Do.STORE]
         self.stored = {store.args[0] for store in stores}
         homes: dict[Node, Term] = {node: store for store in stores for node in store.nodes}
+
+        def source(term: Term, node: Node) -> object:
+            if term.do is Do.LIFT:
+                return Kind.LIFT
+            return node.detail if node.kind is Kind.INPUT else homes[node]
+
         # For each load of each loop: the stores or operands that it reads in one round or another.
         self._sources = [
             {
-                term: {n.detail if n.kind is Kind.INPUT else homes[n] for n in term.nodes}
+                term: {source(term, node) for node in term.nodes}
                 for term in body
-                if term.do is Do.LOAD
+                if term.do in (Do.LOAD, Do.LIFT)
             }
             for body in bodies
         ]
@@ -88,7 +94,7 @@ class _Search:
         return list(effects.values())
 
     def outcome(self, limits: Limits) -> _Outcome:
-        ranges: dict[object, Range] = dict(self._inputs.items())
+        ranges = dict(self._inputs)
         tenths, bounded = 0, []
         for number, body in enumerate(self._bodies):
             loaded = {

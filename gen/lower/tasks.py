@@ -44,9 +44,11 @@ class Tasks:
         self.last_input = max((p for node, p in readers if node.kind is Kind.INPUT), default=-1)
         # Where several problems read the same coefficients, as they do after a split of zeros.
         self.overlapping = {phase for (_, phase), found in readers.items() if len(found) > 1}
-        # Bytes, and arrays shorter than a vector, take other instructions to load.
+        # Bytes, and arrays that do not fill a register, take other instructions to load.
         self._operand_shapes: dict[object, int] = {
-            array: _SCRATCH - (argument.ctype == "int8_t") - 2 * (contract.ring.degree < LANES)
+            array: _SCRATCH
+            - (argument.ctype == "int8_t")
+            - 2 * (contract.ring.degree < expansion.lanes or expansion.lanes < LANES)
             for array, argument in ((Array.LEFT, contract.left), (Array.RIGHT, contract.right))
         }
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..algebra.graph import Block, Kind, Node
 from .tasks import Loop
 
-Constant = tuple[int, ...]  # its value in each round, or just one if they are all equal
+# Just one value, or one for each round, or one for each lane of each round.
+Constant = tuple[int, ...]
 
 
 class Do(Enum):
@@ -20,10 +21,11 @@ class Do(Enum):
     ADD = auto()
     SUB = auto()
     EXT = auto()
+    UNZIP = auto()
     LIFT = auto()
     DOT = auto()  # the sum of the arguments times `factors`, by a method not yet chosen
     PRODUCTS = auto()  # an optional first argument, plus `blocks` with three arguments each
-    NARROW = auto()  # PRODUCTS times its factor, in 16 bits
+    NARROW = auto()  # PRODUCTS times its factor, at the width of a lane
     FINISH = auto()  # unscaled, and in the contract's range
 
     # The methods for a DOT, and the reductions, that bounds decide on.
@@ -52,6 +54,11 @@ class Term:
     def base(self) -> "Term | None":
         """What PRODUCTS adds to."""
         return self.args[0] if len(self.args) % 3 else None
+
+    @property
+    def products(self) -> int:
+        """How many PRODUCTS adds to each lane."""
+        return sum(product.block.lanes for product in self.blocks)
 
     @property
     def triples(self) -> list[tuple["Term", ...]]:
@@ -94,6 +101,7 @@ _DIRECT = {
     Kind.ADD: Do.ADD,
     Kind.SUB: Do.SUB,
     Kind.EXT: Do.EXT,
+    Kind.UNZIP: Do.UNZIP,
     Kind.LIFT: Do.LIFT,
     Kind.OUTPUT: Do.FINISH,
 }
@@ -103,7 +111,8 @@ def _term(nodes: tuple[Node, ...], args: tuple[Term, ...]) -> Term:
     first = nodes[0]
     if first.kind in _DIRECT:
         return Term(_DIRECT[first.kind], args, nodes)
-    factor = constant([node.constant for node in nodes])
+    lanes = max(1, *(len(node.per_lane) for node in nodes))
+    factor = constant([c for node in nodes for c in node.per_lane or (node.constant,) * lanes])
     if isinstance(first.detail, Block):
         return Term(Do.PRODUCTS, args, nodes, (factor,), (Product(first.detail),))
     if first.kind is Kind.COPY or factor == (1,):

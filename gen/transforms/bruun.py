@@ -4,6 +4,9 @@ It splits x^(4k) + c where c has no usable square root. With s = r^2, a is alpha
 """
 
 from collections.abc import Sequence
+from typing import Any
+
+from pydantic import field_validator
 
 from ..algebra.modular import check_factors, need_field, roots
 from ..algebra.problems import Inapplicable, Problem, Quotient, Split, symmetric
@@ -17,7 +20,12 @@ class Bruun(Transform):
     name = "bruun"
     shorthand = "alpha"
 
-    alpha: Integer | None = None
+    alpha: tuple[Integer, ...] = ()  # one, or a list of which each factor takes the first that fits
+
+    @field_validator("alpha", mode="before")
+    @classmethod
+    def _listed(cls, alpha: Any) -> Any:
+        return alpha if isinstance(alpha, list | tuple) else [alpha]
 
     def __str__(self) -> str:
         return "bruun"
@@ -42,18 +50,24 @@ class Bruun(Transform):
 
         check_factors(Polynomial.of({4: 1, 2: b, 0: c}), factors(1), q)
 
+        def carried(upper: Strip) -> Strip:
+            """What the upper half adds to both remainders."""
+            first, second = _multiples(upper, s, a * a - s)
+            return Strip.join([(-first)[:k], second[k:]])
+
+        def swapped(half: Strip, c: int, d: int) -> Strip:
+            first, second = _multiples(half, c, d)
+            return Strip.join([first[k:], second[:k]])
+
         def forward(f: Strip) -> list[Strip]:
-            f0, f1, f2, f3 = f.blocks(k)
-            even = Strip.join([f0 - f2.twiddled(s), f1 + f3.twiddled(a * a - s)])
-            odd = Strip.join([f3.twiddled(a * s), f2.twiddled(-a)])
+            lower, upper = f.blocks(2 * k)
+            even, odd = lower + carried(upper), swapped(upper, a * s, -a)
             return [even + odd, even - odd]
 
         def backward(products: Sequence[Strip]) -> Strip:
             even, odd = products[0] + products[1], products[0] - products[1]
-            f3, f2 = odd[:k].twiddled(pow(a * s, -1, q)), odd[k:].twiddled(pow(-a, -1, q))
-            return Strip.join(
-                [even[:k] + f2.twiddled(s), even[k:] - f3.twiddled(a * a - s), f2, f3]
-            )
+            upper = swapped(odd, pow(-a, -1, q), pow(a * s, -1, q))
+            return Strip.join([even - carried(upper), upper])
 
         children = [Quotient(q, factor) for factor in factors(k)]
         return symmetric(children, forward, backward, 2, (("a", str(a)), ("s", str(s))))
@@ -66,14 +80,24 @@ class Bruun(Transform):
                 "a nonzero square",
                 "Use first_of to send such factors another way.",
             )
-        if self.alpha is None:
+        if not self.alpha:
             return choices[0]
         alphas = {centred(a * pow(r, -1, q), q): (a, s) for a, s in choices for r in roots(s, 2, q)}
-        if (alpha := centred(self.alpha, q)) in alphas:
-            return alphas[alpha]
+        for alpha in self.alpha:
+            if centred(alpha, q) in alphas:
+                return alphas[centred(alpha, q)]
+        written = " and ".join(f"{alpha} squares to {centred(alpha**2, q)}" for alpha in self.alpha)
         squares = " or ".join(sorted({str(centred(2 - b * pow(s, -1, q), q)) for _, s in choices}))
         raise Inapplicable(
-            f"alpha = {self.alpha} squares to {centred(alpha**2, q)} modulo {q}, and the factors "
-            f"need alpha^2 = {squares} with s a square",
+            f"alpha = {written} modulo {q}, and the factors need alpha^2 = {squares} "
+            "with s a square",
             f"Write {max(alphas)}, or leave alpha out." if alphas else "Leave alpha out.",
         )
+
+
+def _multiples(half: Strip, c: int, d: int) -> tuple[Strip, Strip]:
+    """The special cases s = 1 and 2 s = a^2 make two constants equal, or opposite."""
+    q, first = half.graph.modulus, half.twiddled(c)
+    if (c - d) % q == 0:
+        return first, first
+    return first, -first if (c + d) % q == 0 else half.twiddled(d)

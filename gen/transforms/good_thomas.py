@@ -1,6 +1,7 @@
 """For coprime sizes, y^(a b) - 1 is (u^a - 1) by (v^b - 1), with y = u v (Good; Thomas).
 
 It only moves coefficients, and the transforms along its axes then need no twiddles.
+A modulus y^(a b) - r^(a b) is twisted first, by y = r u v.
 """
 
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from math import prod
 
 from sympy import igcd
 
+from ..algebra.modular import need_field, roots
 from ..algebra.problems import Axis, Inapplicable, Problem, Quotient, Split, Tensor, symmetric
 from ..algebra.strip import Strip
 from ..spec import Integer
@@ -26,8 +28,8 @@ class GoodThomas(Transform):
 
     def split(self, problem: Problem) -> Split:
         sizes = self.dimensions
-        if not isinstance(problem, Quotient) or problem.twist != 1:
-            raise Inapplicable("it needs a modulus x^n - 1", "Put embed or wrap before it.")
+        if not isinstance(problem, Quotient) or problem.twist is None:
+            raise Inapplicable("it needs a modulus x^n - c", "Put embed or wrap before it.")
         if min(sizes, default=0) < 2:
             raise Inapplicable("it needs dimensions of 2 or more", "Write a list such as [3, 2].")
         for a, b in combinations(sizes, 2):
@@ -43,16 +45,31 @@ class GoodThomas(Transform):
                 f"the dimensions multiply to {count}, which does not divide {problem.size}",
                 "Change the dimensions, or the degree of the modulus.",
             )
+        q, c = problem.q, problem.twist
+        r = 1 if c == 1 else _twist(c, count, q)
         power = {tuple(m % size for size in sizes): m for m in range(count)}
         order = [power[residues] for residues in product(*map(range, sizes))]
 
+        def twisted(piece: Strip, by: int) -> Strip:
+            return piece.twiddled(pow(r, by, q)) if r != 1 and by else piece
+
         def forward(a: Strip) -> list[Strip]:
             blocks = a.blocks(block)
-            return [Strip.join(blocks[m] for m in order)]
+            return [Strip.join(twisted(blocks[m], m) for m in order)]
 
         def backward(products: Sequence[Strip]) -> Strip:
             blocks = dict(zip(order, products[0].blocks(block), strict=True))
-            return Strip.join(blocks[m] for m in range(count))
+            return Strip.join(twisted(blocks[m], -m) for m in range(count))
 
-        tensor = Tensor(problem.q, tuple(Axis(size, 1) for size in sizes), block, 1)
-        return symmetric([tensor], forward, backward)
+        tensor = Tensor(q, tuple(Axis(size, 1) for size in sizes), block, r)
+        return symmetric([tensor], forward, backward, 1, () if r == 1 else (("twist", str(r)),))
+
+
+def _twist(c: int, count: int, q: int) -> int:
+    need_field(q)
+    if not (found := roots(c, count, q)):
+        raise Inapplicable(
+            f"it needs a modulus x^n - 1 or x^n - r^{count}, and {c} is no such power modulo {q}",
+            "Choose other dimensions, or use cooley_tukey alone.",
+        )
+    return found[0]

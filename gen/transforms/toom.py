@@ -1,4 +1,4 @@
-"""Split m ways, by evaluating at 2m - 1 points (Toom, 1963; Cook, 1966), in Toeplitz form.
+"""Split m ways, by evaluating at 2m - 1 points (Toom, 1963; Cook, 1966).
 
 A quadratic factor stands for two points and costs three products. The cyclotomic ones lose fewer
 bits modulo a power of two than further points would.
@@ -7,9 +7,9 @@ bits modulo a power of two than further points would.
 from fractions import Fraction
 from itertools import combinations
 
-from ..algebra.bilinear import Factor, coprime, factor_of
+from ..algebra.bilinear import Factor, by_remainders, coprime, factor_of
 from ..algebra.problems import Inapplicable, Problem, Split
-from ..algebra.transposed import split_by_formula
+from ..algebra.splitting import split_by_formula
 from ..polynomial import Polynomial
 from ..spec import Integer, Point, PolynomialText
 from .base import Transform
@@ -17,7 +17,7 @@ from .base import Transform
 MAX_WAYS = 8
 MAX_COEFFICIENT = 16
 _POINTS = [Fraction(0), None] + [
-    Fraction(text) for text in ["1", "-1", "2", "-2", "1/2", "-1/2", "3", "-3", "1/3", "-1/3", "4"]
+    sign * Fraction(size) for size in ("1", "2", "1/2", "3", "1/3", "4", "1/4") for sign in (1, -1)
 ]
 
 
@@ -35,7 +35,7 @@ class Toom(Transform):
         return f"toom at {', '.join(named)}" if named else f"toom {self.ways or ''}".strip()
 
     def split(self, problem: Problem) -> Split:
-        return split_by_formula(problem, self._moduli())
+        return split_by_formula(problem, by_remainders(self._moduli()))
 
     def _moduli(self) -> tuple[Factor, ...]:
         given = len(self.points) + 2 * len(self.factors)

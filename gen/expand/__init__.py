@@ -1,0 +1,66 @@
+"""Run a plan on symbolic operands, to get the graph of the whole product."""
+
+from dataclasses import dataclass
+
+from ..algebra.graph import Graph, Kind, Node, needed_for
+from ..algebra.strip import Operand, Strip
+from ..contract import Argument, Contract
+from ..machine import LANE_BITS, LANES, Array
+from ..plan import Plan
+from .across import Across
+from .walk import LARGE_SHARE, Walk
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """Step d of the plan goes forward in phases 2d and 2d + 1, and the way back mirrors that."""
+
+    nodes: tuple[Node, ...]  # those that are needed, arguments first
+    roots: frozenset[Node]  # the outputs, and what is computed only to keep instances alike
+    steps: tuple[str, ...]  # what each pair of phases does
+    scale: int  # the outputs hold the product times this
+    lanes: int
+
+
+def expand(plan: Plan, contract: Contract) -> list[Expansion]:
+    """Just what is needed. If a little more would make instances alike, then that as well."""
+    q, n = plan.working_modulus, contract.ring.degree
+    lanes = LANES if q <= 1 << LANE_BITS else LANES // 2
+    graph = Graph(q if q % 2 else 1 << LANE_BITS, lanes)
+    walk = Walk.of(plan, graph)
+    across = Across(walk, plan)
+
+    def operand(array: Array, argument: Argument) -> Strip:
+        lifted = q != contract.ring.q and contract.lifted_size(argument) < argument.size
+        return Strip.reading(graph, Operand(array, n, lifted))
+
+    left, right = operand(Array.LEFT, contract.left), operand(Array.RIGHT, contract.right)
+    finish = walk.multiply(plan, left, right, 0, 1, across.offer)
+    across.multiply()
+    product = finish()
+    graph.step = 2 * walk.depth + 1
+    roots = []
+    for start in sorted({max(0, min(at, n - lanes)) for at in range(0, n, lanes)}):
+        (vector,) = product[start : start + lanes].vectors
+        roots.append(graph.fresh(Kind.OUTPUT, graph.with_sign(vector, 1), constant=start))
+
+    outline = plan.outline()
+    steps = (
+        *(f"Forward: {line}." for line in outline),
+        "Base products.",
+        *(f"Back: {line}." for line in reversed(outline)),
+        f"Take out the scale {walk.scale}, and write the result.",
+    )
+
+    def expansion() -> Expansion:
+        nodes = tuple(node for node in graph.nodes if node in needed)
+        return Expansion(nodes, frozenset(roots), steps, walk.scale, lanes)
+
+    needed = needed_for(roots)
+    lean = expansion()
+    for batch in reversed(walk.batches):
+        unused = [node for node in batch if node not in needed]
+        if 0 < len(unused) < LARGE_SHARE * len(batch):
+            roots += unused
+            needed |= needed_for(unused)
+    return [lean, expansion()] if len(roots) > len(lean.roots) else [lean]

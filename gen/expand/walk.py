@@ -1,0 +1,117 @@
+"""Down a plan with the operands, and up again with the products."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Self
+
+from ..algebra.graph import Graph, Kind, Node, Signed
+from ..algebra.strip import Lane, Strip
+from ..plan import Plan
+from .scale import common_scale, ratio
+
+# Skipping work makes one instance unlike the others, and so costs it a copy of the code. That pays
+# where the instances are few, or the skipped share is large.
+_FEW_INSTANCES = 4
+LARGE_SHARE = Fraction(1, 6)
+
+Later = Callable[[], Strip]
+# Is offered each problem, with its operands, depth and gain, and may promise its product.
+Taker = Callable[[Plan, Strip, Strip, int, int], Later | None]
+
+
+@dataclass
+class Walk:
+    graph: Graph
+    q: int
+    scale: int
+    instances: Sequence[int]  # at each depth
+    batches: list[list[Node]] = field(default_factory=list)  # siblings' products, deepest first
+    promised: int = 0
+
+    @classmethod
+    def of(cls, plan: Plan, graph: Graph) -> Self:
+        instances = [level.total() for level in plan.levels()]
+        return cls(graph, plan.working_modulus, common_scale(plan), instances)
+
+    @property
+    def depth(self) -> int:
+        return len(self.instances)
+
+    def multiply(
+        self, plan: Plan, a: Strip, b: Strip, depth: int, gain: int, taker: Taker | None = None
+    ) -> Later:
+        """The way back waits only for what the taker has promised."""
+        if taker and (promise := taker(plan, a, b, depth, gain)):
+            self.promised += 1
+            return promise
+        split, promised = plan.split, self.promised
+        self.enter(depth, depth)
+        lefts, rights = (self.settled(side) for side in zip(*split.forward(a, b), strict=True))
+        if not split.direct and self.graph.lanes > 1:
+            lefts, rights = self.evened(lefts), self.evened(rights)
+        gain *= split.gain
+        children = [
+            self.multiply(child, left, right, depth + 1, gain, taker)
+            if child
+            else self.base_product(left, right, gain)
+            for child, left, right in zip(plan.children, lefts, rights, strict=True)
+        ]
+
+        def back() -> Strip:
+            products = [child() for child in children]
+            if len(products) > 1:
+                lanes = (lane for product in products for lane in product.lanes)
+                self.batches.append(list(dict.fromkeys(filter(None, map(_node, lanes)))))
+            self.enter(2 * self.depth - depth, depth)
+            return self.settled([split.backward(products)])[0]
+
+        return back if self.promised > promised else _ready(back())
+
+    def base_product(self, matrix: Strip, vector: Strip, gain: int) -> Later:
+        self.graph.step = self.depth
+        return _ready(matrix.times(vector, ratio(self.scale, gain, self.q)))
+
+    def enter(self, step: int, depth: int) -> None:
+        self.graph.step = step
+        self.graph.instance += 1
+        self.graph.specialise = self.instances[depth] <= _FEW_INSTANCES
+
+    def settled(self, strips: Iterable[Strip]) -> list[Strip]:
+        """With no sign pending on what this step computed, as it would make later steps differ."""
+        graph = self.graph
+
+        def positive(lane: Lane) -> Lane:
+            match lane:
+                case (Signed(node, -1) as vector, at) if node.phase > 2 * graph.step:
+                    return Signed(graph.with_sign(vector, 1)), at
+            return lane
+
+        return [Strip(graph, tuple(map(positive, strip.lanes))) for strip in strips]
+
+    def evened(self, strips: Sequence[Strip]) -> list[Strip]:
+        """With the odd zero, or the odd input that came through untouched, made like the rest."""
+        graph = self.graph
+        lanes = [lane for strip in strips for lane in strip.lanes]
+        untouched = sum(1 for lane in lanes if lane and (_node(lane) or graph.zero).phase < 0)
+        blank = 0 < lanes.count(None) < LARGE_SHARE * len(lanes)
+        copy = 0 < untouched < len(lanes) / 2
+
+        def even(vector: Signed | None) -> Signed | None:
+            if vector is None:
+                return Signed(graph.fresh(Kind.BLANK)) if blank else None
+            if copy and vector.node.kind is Kind.INPUT:
+                return Signed(graph.node(Kind.COPY if vector.sign > 0 else Kind.NEG, vector.node))
+            return vector
+
+        if not blank and not copy:
+            return list(strips)
+        return [Strip.of(graph, map(even, strip.vectors), len(strip)) for strip in strips]
+
+
+def _node(lane: Lane) -> Node | None:
+    return lane[0].node if lane and isinstance(lane[0], Signed) else None
+
+
+def _ready(product: Strip) -> Later:
+    return lambda: product
