@@ -9,13 +9,14 @@ import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import output
 from .errors import Error, SpecError
 
 if TYPE_CHECKING:
     from .bench import Benchmark
+    from .explanation import Explanation
     from .pipeline import Effort, Generated
     from .spec.model import Spec, Target
     from .toolchain import HarnessReport
@@ -78,11 +79,41 @@ def benchmark(spec: StrPath, *, target: Target | None = None, effort: Effort = "
     return measure(generated)
 
 
+def explain(spec: StrPath, *, html: StrPath | None = None, effort: Effort = "quick") -> Explanation:
+    """Build one spec in memory and describe it. `html` names a file to write that to as a page."""
+    page = None if html is None else output.file(html)
+    if page == Path(os.path.realpath(spec)):
+        raise Error(f"the page would replace the spec {spec}", "Name another file for it.")
+    generated = _generate_one(spec, None, effort)
+    from .explanation import explain
+
+    explanation = explain(generated, effort)
+    if page:
+        output.write({page: explanation.html.encode()}, page.parent)
+    return explanation
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of a spec, for editors."""
+    from .json_schema import spec_schema
+
+    return spec_schema()
+
+
 def bundled_specs() -> dict[str, Path]:
     """The specs that come with ntrugen: each one's name and file."""
     from .spec.files import bundled
 
     return bundled()
+
+
+def check_chains(specs: Iterable[Spec]) -> None:
+    """Plan every kernel, so that a bad chain in the last spec does not wait for the others."""
+    from .plan import plan
+
+    for spec in specs:
+        for kernel in spec.kernels:
+            plan(spec.ring, kernel)
 
 
 def _load(paths: StrPath | Iterable[StrPath]) -> list[Spec]:
@@ -115,6 +146,7 @@ def _generate(
 
     from .pipeline import generate
 
+    check_chains(specs)
     results = []
     for spec in specs:
         _log.info("Building and proving %s", spec.name)

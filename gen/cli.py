@@ -1,10 +1,12 @@
 """The command line: options in, text and an exit code out."""
 
 import io
+import json
 import logging
 import os
 import sys
 from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 
 import click
@@ -38,6 +40,16 @@ class _Commands(click.Group):
             sys.exit(REFUSED)
 
 
+def _effort_option(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "--effort",
+        type=click.Choice(api.EFFORTS),
+        default=default,
+        show_default=True,
+        help="quick builds sooner and gives slower code. Both are proved.",
+    )
+
+
 def _spec_options(command: Callable[..., None]) -> Callable[..., None]:
     options = (
         click.option(
@@ -51,13 +63,7 @@ def _spec_options(command: Callable[..., None]) -> Callable[..., None]:
         # A shell expands `--spec *.yaml` to one option and then bare arguments.
         click.argument("more_specs", nargs=-1, metavar=""),
         click.option("--target", metavar="[cortex-a72|portable]", help="Override the spec's own."),
-        click.option(
-            "--effort",
-            type=click.Choice(api.EFFORTS),
-            default="full",
-            show_default=True,
-            help="quick builds sooner and gives slower code. Both are proved.",
-        ),
+        _effort_option("full"),
     )
     for option in reversed(options):
         command = option(command)
@@ -96,19 +102,38 @@ def build(specs: Paths, more_specs: Paths, out: str, check: bool, **options: Any
     click.echo(f"{out} is up to date.")
 
 
+@commands.command()
+@click.option(
+    "--spec", metavar="FILE", required=True, help="A spec file, or a name from `ntrugen list`."
+)
+@_effort_option("quick")
+@click.option("--html", metavar="FILE", help="Also write it all as one page, with diagrams.")
+def explain(spec: str, **options: Any) -> None:
+    """Show a spec's tree of rings, proved bounds and modelled costs."""
+    click.echo(str(api.explain(spec, **options)))
+
+
+@commands.command()
+def schema() -> None:
+    """Print the JSON Schema of a spec, for editors."""
+    click.echo(json.dumps(api.schema(), indent=2))
+
+
 @commands.command("list")
 def list_specs() -> None:
     """Show the bundled specs."""
     from .spec import load
 
-    rows = [("NAME", "RING", "KERNELS")]
-    for name, path in api.bundled_specs().items():
-        spec = load(path)
-        kinds = ", ".join(kernel.contract.kind for kernel in spec.kernels)
-        rows.append((name, str(spec.ring), kinds))
+    rows: list[tuple[str, str, str]] = []
+    for folder, specs in groupby(api.bundled_specs().items(), key=lambda item: item[1].parent):
+        rows += [("", "", ""), (folder.name.upper() if rows else "NAME", "RING", "KERNELS")]
+        for name, path in specs:
+            spec = load(path)
+            kinds = ", ".join(kernel.contract.kind for kernel in spec.kernels)
+            rows.append((name, str(spec.ring), kinds))
     name_width, ring_width, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for name, ring, kinds in rows:
-        click.echo(f"{name:{name_width}}  {ring:{ring_width}}  {kinds}")
+    for name, ring, kinds in rows[1:]:
+        click.echo(f"{name:{name_width}}  {ring:{ring_width}}  {kinds}".rstrip())
 
 
 @commands.command()
@@ -133,12 +158,11 @@ def bench(specs: Paths, more_specs: Paths, **options: Any) -> None:
 
 
 def _readable(paths: Paths) -> list[str]:
-    """The spec files, each read once now so that a slip in the last does not wait for the first."""
+    """The spec files, each checked now so that a slip in the last does not wait for the first."""
     from .spec.files import expand, load
 
     files = expand(paths)
-    for file in files:
-        load(file)
+    api.check_chains([load(file) for file in files])
     return files
 
 

@@ -29,6 +29,16 @@ def folder(out: str | os.PathLike[str], *, writable: bool) -> Path:
     return path
 
 
+def file(name: str | os.PathLike[str]) -> Path:
+    """Where one output file goes, past any links. A bad place is refused before a long build."""
+    if not os.path.basename(name):
+        raise ToolError(f"{os.fspath(name)!r} is not the name of a file", "Add a file name.")
+    _read(Path(name))  # refuses a folder or a device
+    path = Path(os.path.realpath(name))
+    folder(path.parent, writable=True)
+    return path
+
+
 def write(files: dict[Path, bytes], out: Path) -> None:
     """Files that already hold the right bytes keep their dates, so that `make` leaves them be."""
     changed = {path: content for path, content in files.items() if _read(path) != content}

@@ -154,10 +154,39 @@ def test_the_api_refuses_with_its_own_error():
 
 
 def test_list_shows_every_bundled_spec_under_its_own_name():
-    stems = sorted(path.stem for path in (Path(__file__).parents[1] / "specs").rglob("*.yaml"))
-    rows = run("list").stdout.splitlines()[1:]
-    assert [row.split()[0] for row in rows] == stems == list(ntrugen.bundled_specs())
+    folder = Path(__file__).parents[1] / "specs"
+    best, published = (
+        sorted(p.stem for p in (folder / f).glob("*.yaml")) for f in ("", "published")
+    )
+    rows = run("list").stdout.splitlines()
+    assert [row.split()[0] for row in rows if row] == ["NAME", *best, "PUBLISHED", *published]
+    assert [load(name).name for name in ntrugen.bundled_specs()] == best + published
+    assert max(map(len, rows)) <= 100
     assert re.search(r"(?m)^sntrup761 +Z_4591\[x\]/\(x\^761 - x - 1\) +mul, ", "\n".join(rows))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("specs/published/sntrup761_toom4.yaml", "`sntrup761_toom4`?"),
+        ("Sntrup761-Toom4", "`sntrup761_toom4`?"),
+        ("tmvp4", "`ntruhps2048509_tmvp4` or `ntruhps2048677_tmvp4` or "),
+        ("sntrup762", "`sntrup761`?"),
+    ],
+)
+def test_a_name_that_is_nearly_bundled_gets_a_suggestion(typed, meant):
+    result = run(f"build --spec {typed}")
+    assert result.exit_code == 2 and f"Did you mean the bundled spec {meant}" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["build", "build --check", "test", "bench"])
+def test_a_bad_chain_in_the_last_spec_is_refused_before_the_first_is_built(monkeypatch, command):
+    monkeypatch.setattr(pipeline, "lower", lambda *_: pytest.fail("a kernel was built"))
+    Path("c.yaml").write_text(
+        SPEC.replace("small", "third") + "  mul_small:\n    chain: [rader: 5]\n"
+    )
+    result = run(f"{command} --spec a.yaml b.yaml c.yaml")
+    assert result.exit_code == 2 and "c.yaml:11: rader 5 does not fit" in result.stderr
 
 
 def test_help_and_version():

@@ -326,7 +326,7 @@ def test_polynomials_are_read_as_sympy_and_latex_print_them(terms):
 
 def test_the_examples_in_the_manual_are_read():
     manual = (Path(__file__).parents[1] / "docs/spec.md").read_text(encoding="utf-8")
-    whole, choice, *kernels = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
+    whole, choice, *kernels, _ = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
     assert len(parse(whole, "s.yaml").kernels[0].chain) == 6
     indented = re.sub("(?m)^", " " * 6, choice)
     assert len(parse(HEAD + indented, "s.yaml").kernels[0].chain[0].branches) == 2

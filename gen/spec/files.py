@@ -9,17 +9,19 @@ from pathlib import Path
 from ..errors import Place, SpecError
 from .model import Spec
 from .reader import parse
-from .text import decode
+from .text import decode, normalise
 
 MAX_BYTES = 2**20
 
 _SUFFIXES = (".yaml", ".yml")
+_SUGGESTED = 4
 
 
 def bundled() -> dict[str, Path]:
-    """The specs that come with ntrugen, by the name that stands for each."""
+    """The specs that come with ntrugen, by name: the best for each ring, then each subfolder."""
     folder = Path(str(files("ntrugen.specs")))
-    return dict(sorted((path.stem, path) for path in folder.rglob("*.yaml")))
+    paths = sorted(folder.rglob("*.yaml"), key=lambda path: (path.parent, path.stem))
+    return {path.stem: path for path in paths}
 
 
 def expand(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
@@ -71,6 +73,15 @@ def _locate(file: str) -> Path:
     if name in specs:
         return specs[name]
     remedy = "Check the path. `ntrugen list` shows the bundled specs."
-    if close := get_close_matches(Path(file).stem, specs, n=1):
-        remedy = f"Check the path. Did you mean the bundled spec `{close[0]}`?"
+    if similar := _similar(normalise(Path(file).stem), list(specs)):
+        listed = " or ".join(f"`{name}`" for name in similar)
+        remedy = f"Check the path. Did you mean the bundled spec {listed}?"
     raise SpecError(f"{file or repr(file)}: no such spec", remedy)
+
+
+def _similar(word: str, names: list[str]) -> list[str]:
+    """A name is a ring and perhaps a strategy, and `word` may be just a part of that."""
+    if word in names:
+        return [word]
+    holding = [name for name in names if f"_{word}_" in f"_{name}_"]
+    return holding[:_SUGGESTED] or get_close_matches(word, names, n=1)

@@ -6,6 +6,7 @@ from .text import quote
 from .values import Invalid
 
 MAX_NAME = 64
+NAME_SCHEMA = {"type": "string", "pattern": "^[A-Za-z][A-Za-z0-9_]*$", "maxLength": MAX_NAME}
 
 # Of C23 and of C++17, as the output compiles as either language.
 _KEYWORDS = """

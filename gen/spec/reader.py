@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import isqrt
 from typing import Annotated, Any, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from ..contract import Argument, Kind, Ring, default_contract
 from ..errors import SpecError
@@ -12,7 +12,7 @@ from ..polynomial import Polynomial
 from .document import read_document
 from .fields import check_keys, fill, suggest
 from .model import Chain, Choice, Kernel, Node, Spec, Step, Target
-from .names import read_name
+from .names import NAME_SCHEMA, read_name
 from .text import normalise, quote
 from .values import MAX_DEGREE, Integer, Invalid, PolynomialText, read_integer
 
@@ -20,17 +20,17 @@ VERSION = 1
 PRIME_LIMIT = 2**14
 POWER_LIMIT = 2**16
 
+_Q_RULE = f"Use an odd prime below {PRIME_LIMIT} or a power of two up to {POWER_LIMIT}."
 _TYPE_RANGES = {"int8_t": (-128, 127), "int16_t": (-32768, 32767), "uint16_t": (0, 65535)}
 
 
 def _check_q(q: int) -> int:
-    remedy = f"Use an odd prime below {PRIME_LIMIT} or a power of two up to {POWER_LIMIT}."
     is_power = q.bit_count() == 1
     if not 2 <= q <= (POWER_LIMIT if is_power else PRIME_LIMIT):
-        raise Invalid(f"{q} is out of range", remedy)
+        raise Invalid(f"{q} is out of range", _Q_RULE)
     factor = next((d for d in range(2, isqrt(q) + 1) if q % d == 0), None)
     if factor and not is_power:
-        raise Invalid(f"{q} = {factor} * {q // factor} is not a prime or a power of two", remedy)
+        raise Invalid(f"{q} = {factor} * {q // factor} is not a prime or a power of two", _Q_RULE)
     return q
 
 
@@ -52,22 +52,38 @@ def read_target(value: object) -> Target:
     raise Invalid(f"expected a target, found {quote(value)}", suggest(str(value), targets))
 
 
-class _SpecFields(BaseModel):
-    version: Integer
-    name: Annotated[str, BeforeValidator(read_name)]
+class SpecFields(BaseModel, extra="forbid"):
+    """A ring and, for each kernel, a chain of transforms."""
+
+    version: Annotated[Integer, WithJsonSchema({"const": VERSION})] = Field(
+        description="The version of the spec language."
+    )
+    name: Annotated[str, BeforeValidator(read_name), WithJsonSchema(NAME_SCHEMA)] = Field(
+        description="The stem of the output files and the start of the C names."
+    )
     ring: Any
-    target: Annotated[Target, BeforeValidator(read_target)] = "cortex-a72"
-    kernels: Any
+    target: Annotated[Target, BeforeValidator(read_target)] = Field(
+        "cortex-a72", description="The kind of C to write."
+    )
+    kernels: Any = Field(description="The functions to generate.")
 
 
-class _RingFields(BaseModel):
-    q: Annotated[Integer, AfterValidator(_check_q)]
-    modulus: Annotated[PolynomialText, AfterValidator(_check_modulus)]
+class RingFields(BaseModel, extra="forbid"):
+    """The ring Z_q[x]/(modulus)."""
+
+    q: Annotated[Integer, AfterValidator(_check_q)] = Field(
+        description=_Q_RULE, json_schema_extra={"minimum": 2, "maximum": POWER_LIMIT}
+    )
+    modulus: Annotated[PolynomialText, AfterValidator(_check_modulus)] = Field(
+        description=f"A monic polynomial of degree 1 to {MAX_DEGREE}."
+    )
 
 
-class _KernelFields(BaseModel):
-    chain: Any
-    ranges: Any = None
+class KernelFields(BaseModel, extra="forbid"):
+    """One function of the output."""
+
+    chain: Any = Field(description="The steps. Each applies to all that the one before it leaves.")
+    ranges: Any = Field(None, description="Other bounds for the operands, each as [low, high].")
 
 
 def parse(text: str, file: str) -> Spec:
@@ -75,8 +91,8 @@ def parse(text: str, file: str) -> Spec:
     root = read_document(text, file)
     if "version" in root.parts:  # first, because another version may have other keys
         _check_version(root.parts["version"])
-    fields = fill(_SpecFields, root, "the spec")
-    ring_fields = fill(_RingFields, root.parts["ring"], "ring")
+    fields = fill(SpecFields, root, "the spec")
+    ring_fields = fill(RingFields, root.parts["ring"], "ring")
     ring = Ring(ring_fields.q, ring_fields.modulus)
     kernels = _kernels(root.parts["kernels"], ring)
     return Spec(fields.name, ring, fields.target, kernels, root.parts["name"].place)
@@ -102,7 +118,7 @@ def _kernels(node: Node, ring: Ring) -> tuple[Kernel, ...]:
 
 
 def _kernel(kind: Kind, node: Node, ring: Ring) -> Kernel:
-    fields = fill(_KernelFields, node, kind)
+    fields = fill(KernelFields, node, kind)
     if not fields.chain:
         remedy = "List its steps, one to a line: `- schoolbook`."
         raise SpecError(f"the chain of {kind} is empty", remedy, node.parts["chain"].place)

@@ -5,7 +5,7 @@ from collections import Counter
 from fractions import Fraction
 from typing import Annotated
 
-from pydantic import BeforeValidator, PlainValidator
+from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
 
 from ..polynomial import Polynomial
 from .text import plain, quote
@@ -118,6 +118,17 @@ def read_polynomial(value: object) -> Polynomial:
     return Polynomial.of(terms)
 
 
-Integer = Annotated[int, BeforeValidator(read_integer)]
-Point = Annotated[Fraction | None, PlainValidator(read_point)]  # None is the point at infinity
-PolynomialText = Annotated[Polynomial, PlainValidator(read_polynomial)]
+# For editors, whose patterns have no named groups.
+_NUMBER = re.sub(r"\?P<\w+>", "", _INTEGER.pattern)
+INTEGER_SCHEMA = {"type": ["integer", "string"], "pattern": f"^{_NUMBER}$"}
+_POINT_SCHEMA = {
+    "type": ["number", "string"],
+    "pattern": f"^({_NUMBER}( ?/ ?{_NUMBER})?|[+]?({'|'.join(map(re.escape, _INFINITY))}))$",
+}
+
+Integer = Annotated[int, BeforeValidator(read_integer), WithJsonSchema(INTEGER_SCHEMA)]
+# None is the point at infinity.
+Point = Annotated[Fraction | None, PlainValidator(read_point), WithJsonSchema(_POINT_SCHEMA)]
+PolynomialText = Annotated[
+    Polynomial, PlainValidator(read_polynomial), WithJsonSchema({"type": "string"})
+]

@@ -1,0 +1,145 @@
+"""All that an explanation says, before it is laid out as text or as a page."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import reduce
+from itertools import groupby
+from math import log2
+from operator import add
+
+from ..contract import Contract, Ring
+from ..emit import ProvedKernel
+from ..machine import LANE_BITS
+from ..pipeline import Effort, Generated
+from .tree import Branch, fold
+from .work import Work, work
+
+_BOUNDS = (
+    "Bounds are proved for all operands, and are those of the values that a stage stores. Headroom "
+    "is the bits of a signed lane that they leave unused."
+)
+_BITS = (
+    f"Modulo a power of two, lanes wrap at 2^{LANE_BITS} and that does no harm. But each factor 2 "
+    "in the scale moves the product one bit up its lane, and that bit is lost."
+)
+_OPERATIONS = (
+    "Operations are the vector instructions of one call. Pipe V0 multiplies, V1 shifts, L loads "
+    "and S stores. Simple operations, which add, compare or permute, may take V0 or V1."
+)
+_CYCLES = (
+    "Cycles are modelled, for Neon on Cortex-A72: the time that the busiest pipe or the dispatch "
+    "needs, plus a fixed stall for each load and store. `ntrugen bench` runs the compiled code, "
+    "and so adds loops, calls and waits for results, which depend on the order of instructions."
+)
+
+
+@dataclass(frozen=True)
+class StageFacts:
+    name: str
+    does: str
+    rounds: int
+    bounds: tuple[int, int] | None
+    work: Work
+
+    @property
+    def lane_bits(self) -> int:
+        return LANE_BITS if self._used_bits <= LANE_BITS else 2 * LANE_BITS
+
+    @property
+    def headroom(self) -> float:
+        return self.lane_bits - self._used_bits
+
+    @property
+    def _used_bits(self) -> float:
+        """With the sign. A residue takes them all."""
+        return 1 + log2(max(-self.bounds[0], self.bounds[1] + 1)) if self.bounds else LANE_BITS
+
+
+@dataclass(frozen=True)
+class KernelFacts:
+    contract: Contract
+    stages: tuple[StageFacts, ...]
+
+    @property
+    def work(self) -> Work:
+        return reduce(add, (stage.work for stage in self.stages))
+
+    @property
+    def promise(self) -> str:
+        c = self.contract
+        alike = groupby((c.left, c.right, c.result), key=lambda a: f"{a.low}..{a.high}")
+        ranges = " and ".join(f"{', '.join(a.name for a in run)} in {ends}" for ends, run in alike)
+        return f"{c.result.name} = {c.left.name} * {c.right.name} modulo {c.ring.q}, with {ranges}"
+
+
+@dataclass(frozen=True)
+class ChainFacts:
+    """A tree, and the kernels that share it."""
+
+    tree: Branch
+    modulus: int
+    kernels: tuple[KernelFacts, ...]
+
+    @property
+    def kinds(self) -> str:
+        return ", ".join(kernel.contract.kind for kernel in self.kernels)
+
+    @property
+    def wraps(self) -> bool:
+        return self.modulus % 2 == 0
+
+    @property
+    def spare_bits(self) -> int:
+        return LANE_BITS + 1 - self.modulus.bit_length()
+
+    @property
+    def lost_bits(self) -> list[tuple[str, int]]:
+        """The steps at each depth, and the most bits that any problem has lost after them."""
+        rows, most = [], 0
+        for level in self.tree.levels():
+            most = max([most, *(branch.lost[1] for branch in level if branch.lost)])
+            rows.append(("; ".join(dict.fromkeys(branch.step for branch in level)), most))
+        return rows
+
+
+@dataclass(frozen=True)
+class Facts:
+    name: str
+    ring: Ring
+    effort: Effort
+    chains: tuple[ChainFacts, ...]
+
+    @property
+    def notes(self) -> list[str]:
+        """How to read the figures."""
+        effort = f"This is the program that `--effort {self.effort}` builds."
+        if self.effort == "quick":
+            effort += " With `--effort full`, the default of `build`, bounds and counts can differ."
+        limits = dict.fromkeys(_BITS if chain.wraps else _BOUNDS for chain in self.chains)
+        return [*limits, _OPERATIONS, _CYCLES, effort]
+
+
+def gather(generated: Generated, effort: Effort) -> Facts:
+    sharing: dict[tuple[Branch, int], list[KernelFacts]] = defaultdict(list)
+    for plan, kernel in zip(generated.plans, generated.kernels, strict=True):
+        sharing[fold(plan), kernel.program.modulus].append(_kernel(kernel))
+    chains = tuple(ChainFacts(*shared, tuple(kernels)) for shared, kernels in sharing.items())
+    return Facts(generated.spec.name, generated.spec.ring, effort, chains)
+
+
+def _kernel(kernel: ProvedKernel) -> KernelFacts:
+    stages = zip(kernel.program.stages, kernel.certificate.stage_bounds, strict=True)
+    return KernelFacts(
+        kernel.contract,
+        tuple(StageFacts(s.name, _brief(s.notes), s.rounds, b, work(s)) for s, b in stages),
+    )
+
+
+def _brief(notes: tuple[str, ...]) -> str:
+    """A stage's notes without the rings, which the tree shows, and with `Forward:` said once."""
+    clauses = (re.sub(", on [^;]*", "", note.rstrip(".")).rpartition(": ") for note in notes)
+    return " ".join(
+        f"{way}{colon}{'; '.join(what for _, _, what in run)}."
+        for (way, colon), run in groupby(clauses, key=lambda clause: clause[:2])
+    )
