@@ -1,7 +1,8 @@
 """For coprime sizes, y^(a b) - 1 is (u^a - 1) by (v^b - 1), with y = u v (Good; Thomas).
 
 It only moves coefficients, and the transforms along its axes then need no twiddles.
-A modulus y^(a b) - r^(a b) is twisted first, by y = r u v.
+For y^(a b) + 1 with a even, u^a = -1 takes the sign. Any other modulus y^(a b) - r^(a b) is twisted
+first, by y = r u v.
 """
 
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ class GoodThomas(Transform):
     shorthand = "dimensions"
 
     dimensions: tuple[Integer, ...]
+    block: Integer | None = None  # the coefficients that move together
 
     def __str__(self) -> str:
         return f"good_thomas {' x '.join(map(str, self.dimensions))}"
@@ -45,12 +47,21 @@ class GoodThomas(Transform):
                 f"the dimensions multiply to {count}, which does not divide {problem.size}",
                 "Change the dimensions, or the degree of the modulus.",
             )
+        if self.block not in (None, block):
+            raise Inapplicable(
+                f"the dimensions multiply to {count}, which leaves blocks of {block}, "
+                f"not {self.block}",
+                "Change the dimensions, or leave the block out.",
+            )
         q, c = problem.q, problem.twist
-        r = 1 if c == 1 else _twist(c, count, q)
+        even = next((size for size in sizes if size % 2 == 0 and c == -1), None)
+        r = 1 if c == 1 or even else _twist(c, count, q)
         power = {tuple(m % size for size in sizes): m for m in range(count)}
         order = [power[residues] for residues in product(*map(range, sizes))]
 
         def twisted(piece: Strip, by: int) -> Strip:
+            if even and abs(by) // even % 2:
+                return -piece
             return piece.twiddled(pow(r, by, q)) if r != 1 and by else piece
 
         def forward(a: Strip) -> list[Strip]:
@@ -61,7 +72,7 @@ class GoodThomas(Transform):
             blocks = dict(zip(order, products[0].blocks(block), strict=True))
             return Strip.join(twisted(blocks[m], -m) for m in range(count))
 
-        tensor = Tensor(q, tuple(Axis(size, 1) for size in sizes), block, r)
+        tensor = Tensor(q, tuple(Axis(size, -1 if size == even else 1) for size in sizes), block, r)
         return symmetric([tensor], forward, backward, 1, () if r == 1 else (("twist", str(r)),))
 
 
@@ -69,7 +80,8 @@ def _twist(c: int, count: int, q: int) -> int:
     need_field(q)
     if not (found := roots(c, count, q)):
         raise Inapplicable(
-            f"it needs a modulus x^n - 1 or x^n - r^{count}, and {c} is no such power modulo {q}",
+            f"it needs a modulus x^n - 1, x^n + 1 or x^n - r^{count}, "
+            f"and {c} is no such power modulo {q}",
             "Choose other dimensions, or use cooley_tukey alone.",
         )
     return found[0]
