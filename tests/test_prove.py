@@ -187,7 +187,7 @@ def test_the_ring_and_the_modulus_are_checked():
     refused(CONTRACT, replace(PROGRAM, modulus=4621), "computes modulo 4621 and not 4591")
     ternary = contract_for("mul3", Q)
     refused(ternary, replace(multiplier(ternary, Q), modulus=4621), "quotient does not cancel")
-    refused(ternary, replace(multiplier(ternary, Q), modulus=6), "not odd or a power of two")
+    refused(ternary, replace(multiplier(ternary, Q), modulus=6), "no prime below")
 
 
 def test_mul3_needs_room_for_the_integer_product():

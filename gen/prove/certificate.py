@@ -9,7 +9,7 @@ from ..contract import Contract
 from ..machine import Program
 from .graph import Cone, Graph, Interval
 from .identity import SECURITY, Claim
-from .lanewise import check_endings, find_roots, find_variables
+from .lanewise import check_endings, find_lane, find_roots, find_variables
 from .odd import analyse_odd
 from .trace import Trace
 from .wrapping import analyse_wrapping
@@ -71,9 +71,9 @@ def prove_graph(
 ) -> dict[int, Interval | None]:
     """The proof proper. Bounds the outputs, and those watched nodes that they depend on."""
     whole = Cone(graph, outputs)
-    roots = find_roots(whole)
+    roots = find_roots(whole, 32 if claim.switched else 16)
     variables, lift_bounds = find_variables(claim, whole, roots)
-    lanes = [roots.get(output, output) for output in outputs]
+    lanes = [find_lane(claim, graph, output, roots) for output in outputs]
     chain = Cone(graph, lanes, variables)
     if claim.working % 2:
         known = analyse_odd(chain, variables, claim.working, watched)

@@ -38,7 +38,7 @@ class Unproved(Exception):
 def unusable(node: int, kind: int) -> Unproved:
     """The refusal of a node for which an analysis has no rule."""
     causes = {
-        INPUT: "an operand is used without being reduced to -1..1",
+        INPUT: "an operand is used without being reduced to its centred residue",
         UNDEFINED: "the result depends on a register or on memory that nothing has written",
         SATURATED: "a high product may saturate, or has no constant factor",
     }

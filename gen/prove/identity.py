@@ -6,9 +6,11 @@ ones expose it with a probability that depends only on the modulus and the opera
 
 import secrets
 from fractions import Fraction
+from functools import cached_property
 from math import gcd
 
 import numpy as np
+from sympy import isprime
 
 from ..contract import Argument, Contract
 from ..errors import ProofError
@@ -18,54 +20,63 @@ from .graph import Cone, Unproved
 from .trace import REMEDY
 
 SECURITY = 128  # a wrong program passes with probability at most 2^-SECURITY
-WORD = 1 << 16
-
-
-def lift(contract: Contract, values: Integers) -> Integers:
-    """The integers that a kernel multiplies in place of these coefficients."""
-    return (values + 1) % 3 - 1 if contract.kind == "mul3" else values
+WORD, LONG_WORD = 1 << 16, 1 << 32
 
 
 class Claim:
     """That each output is a function of a lane which holds a multiple of P, modulo `working`.
 
-    P is a coefficient of the lifted operands' product. It is known modulo q, or for `mul3` it
-    is an integer, from the ring over Z whose modulus has centred coefficients.
+    P is a coefficient of the lifted operands' product. It is known modulo q, or else it is an
+    integer, from the ring over Z whose modulus has centred coefficients. That is so in `mul3`,
+    and in a kernel that has switched to a large prime.
     """
 
     def __init__(self, contract: Contract, hint: int) -> None:
         ring, self.contract = contract.ring, contract
-        self.exact = contract.kind == "mul3"
-        if not 2 <= hint <= WORD or (hint % 2 == 0 and WORD % hint):
-            raise ProofError(f"{hint} is not odd or a power of two, within 2..{WORD}", REMEDY)
+        self.switched = WORD < hint < LONG_WORD // 2 and isprime(hint)
+        self.exact = contract.kind == "mul3" or self.switched
+        if not (self.switched or (1 < hint <= WORD and (WORD % hint == 0 or isprime(hint)))):
+            raise ProofError(f"{hint} is no prime below 2^31 and no divisor of 2^16", REMEDY)
         if hint != ring.q and not self.exact:
             raise ProofError(f"the program computes modulo {hint} and not {ring.q}", REMEDY)
-        self.working = hint if hint % 2 else WORD
+        self.working, self.prime = (hint, hint) if hint % 2 else (WORD, 2)
         self.polynomial = ring.modulus.modulo(ring.q)
-        self.prime = next(d for d in range(2, hint + 1) if hint % d == 0)
-        if self.exact:
-            # Beyond this, no new pair of residues modulo 3 and the working modulus occurs.
-            bound = product_bound(self.polynomial, 3 * self.working)
-            self.products = np.arange(-bound, bound + 1)
-        else:
-            self.products = np.arange(ring.q)
+
+    def lift(self, argument: Argument, values: Integers) -> Integers:
+        """The integers that a kernel multiplies in place of these coefficients."""
+        q = self.contract.ring.q
+        large = argument.ctype == "uint16_t" and argument.high > min(q // 2, 0x7FFF)
+        if self.contract.kind == "mul3" or (self.switched and large):
+            return (values + q // 2) % q - q // 2
+        return values
+
+    @cached_property
+    def bound(self) -> int:
+        """Of P over the integers. From the working modulus on, nothing depends on how large."""
+        left, right = (
+            int(abs(self.lift(x, np.arange(x.low, x.high + 1))).max())
+            for x in (self.contract.left, self.contract.right)
+        )
+        return left * right * product_bound(self.polynomial, self.working)
 
     def modulus(self, scale: int) -> int:
         """Modulo which `scale` times P is known."""
         return self.working if self.exact else gcd(self.working, self.contract.ring.q * scale)
 
-    def meanings(self, lane: int, scale: int) -> Integers:
-        """For each residue of a lane, the result modulo q that it stands for, or else -1."""
+    def products(self, lane: int, scale: int) -> range:
+        """Values of P that stand for all it can take, both in the lane and modulo q."""
         q, modulus = self.contract.ring.q, self.modulus(scale)
-        residues, meanings = scale * self.products % modulus, np.full(modulus, -1)
-        meanings[residues] = self.products % q
-        if (meanings[residues] != self.products % q).any():
+        period = modulus // gcd(modulus, scale)
+        if period % q == 0:
+            return range(period)
+        every = range(-self.bound, self.bound + 1) if self.exact else range(q)
+        if len(every) > period:
             raise Unproved(
                 lane,
                 f"a lane holds {scale} P modulo {modulus}, which does not determine P modulo {q}"
-                f" for P in {self.products[0]}..{self.products[-1]}",
+                f" for P in {every[0]}..{every[-1]}",
             )
-        return meanings
+        return every
 
     def samples(self, argument: Argument) -> tuple[Integers, Fraction]:
         """Coefficients to draw from, and the chance that they miss a nonzero affine function.
@@ -75,9 +86,8 @@ class Claim:
         """
         values = np.arange(argument.low, argument.high + 1)
         if self.exact:
-            values = values[:3]
-            if self.prime == 2 and len(values) == 3:
-                values = values[lift(self.contract, values) >= 0]
+            lifted, first = np.unique(self.lift(argument, values), return_index=True)
+            values = values[first[lifted >= 0] if self.prime == 2 and len(first) == 3 else first]
         elif len(values) >= self.prime:
             return values[: len(values) - len(values) % self.prime], Fraction(1, self.prime)
         # Here they are distinct modulo the least prime, or are all that the operand can be.
@@ -101,11 +111,12 @@ class Claim:
         # One fixed product, 1 times (1 + x + x^2 + ...), shows the scales before chance has a say.
         one, ones = np.eye(1, n, dtype=np.int64), np.ones((1, n), np.int64)
         held = run(lanes, np.vstack([one, left]), np.vstack([ones, right]))
-        scales: list[int] = (held[0] % self.working).tolist()
-        products = ring_product(
-            self.polynomial, self.working, lift(contract, left), lift(contract, right)
-        )
-        wrong = ((held[1:] - held[0] * products) % [self.modulus(s) for s in scales]).any(axis=0)
+        signs = self.lift(contract.left, ones[0]) * self.lift(contract.right, ones[0])
+        found = held[0] * signs % self.working
+        scales: list[int] = found.tolist()
+        lifted = self.lift(contract.left, left), self.lift(contract.right, right)
+        products = ring_product(self.polynomial, self.working, *lifted)
+        wrong = ((held[1:] - found * products) % [self.modulus(s) for s in scales]).any(axis=0)
         if wrong.any():
             index = int(wrong.argmax())
             raise Unproved(
@@ -126,10 +137,10 @@ def _draw(values: Integers, count: int) -> Integers:
 
 
 def ring_product(polynomial: Polynomial, modulus: int, left: Integers, right: Integers) -> Integers:
-    """Schoolbook products in Z_modulus[x]/(polynomial), one for each row."""
+    """Schoolbook products in Z_modulus[x]/(polynomial), one for each row of 16 bits."""
     n = polynomial.degree
     # A sum of fewer than 2^21 products of 16 bits is exact in floating point.
-    pairs = zip((left % modulus).astype(float), (right % modulus).astype(float), strict=True)
+    pairs = zip(left.astype(float), right.astype(float), strict=True)
     full = np.array([np.convolve(f, g) for f, g in pairs]).T.astype(np.int64, order="C") % modulus
     exponents, coefficients = _lower_terms(polynomial)
     for top in reversed(range(n, 2 * n - 1)):

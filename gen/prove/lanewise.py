@@ -1,23 +1,25 @@
 """The two ends of a kernel, which are functions of one lane and are tried on its every value.
 
-At the start `mul3` reduces each coefficient modulo 3. At the end every kernel turns a multiple
-of the product into its one representative in the output range.
+At the start a kernel that multiplies over the integers may centre each coefficient modulo q. At
+the end every kernel turns a multiple of the product into its representative in the output range.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from .evaluate import Integers, as_type, evaluate
 from .forms import LEFT, RIGHT, Atom
-from .graph import INPUT, Cone, Graph, Interval, Unproved
-from .identity import Claim, lift
+from .graph import INPUT, SUM, Cone, Graph, Interval, Unproved
+from .identity import Claim
+
+MAX_CASES, BATCH = 1 << 29, 1 << 14
 
 Shape = tuple[tuple[int, ...], ...]
 
 
-def find_roots(cone: Cone) -> dict[int, int]:
-    """For each node that is a function of one earlier lane of at most 16 bits, the earliest."""
+def find_roots(cone: Cone, bits: int) -> dict[int, int]:
+    """For each node that is a function of one earlier lane of at most `bits`, the earliest."""
     nodes, constants = cone.graph.nodes, cone.graph.constants
     roots: dict[int, int] = {}
     for node in cone.order:
@@ -29,40 +31,66 @@ def find_roots(cone: Cone) -> dict[int, int]:
                     break
                 root = origin
         else:
-            if root is not None and nodes[root][1] <= 16:
+            if root is not None and nodes[root][1] <= bits:
                 roots[node] = root
     return roots
+
+
+def find_lane(claim: Claim, graph: Graph, output: int, roots: Mapping[int, int]) -> int:
+    """A lane of which the output is a function, and which should hold a multiple of the product.
+
+    A long lane has too many values to try until its last reduction modulo the large prime.
+    """
+    root = roots.get(output, output)
+    if claim.switched:
+        for node in reversed(Cone(graph, [output], {root}).order):
+            kind, _, _, _, _, k, _ = graph.nodes[node]
+            reduces = kind == SUM and abs(k) == claim.working
+            if reduces and root not in Cone(graph, [output], {root, node}).order:
+                return node
+    return root
 
 
 def find_variables(
     claim: Claim, cone: Cone, roots: Mapping[int, int]
 ) -> tuple[dict[int, Atom], dict[int, Interval]]:
     """The nodes that hold a lifted coefficient, and the bounds of all that were tried."""
-    contract, nodes = claim.contract, cone.graph.nodes
-    arguments = contract.left, contract.right
-    every = np.arange(min(x.low for x in arguments), max(x.high for x in arguments) + 1)
-    raw = [every.clip(argument.low, argument.high) for argument in arguments]
-    lifted = [lift(contract, values) for values in raw]
-    ranges = [(int(values.min()), int(values.max())) for values in lifted]
-    sides = {node: nodes[node][6] for node in cone.order if nodes[node][0] == INPUT}
-    atoms = {node: Atom(*ranges[side], (LEFT, RIGHT)[side]) for node, side in sides.items()}
-    if contract.kind != "mul3":
-        return atoms, {}
-    sources = {node: node for node in sides} | {
-        n: root for n, root in roots.items() if root in sides
-    }
-    given = {node: raw[side] for node, side in sides.items()}
-    tables = evaluate(Cone(cone.graph, sources), given, len(every))
-    matches = [(tables == values).all(axis=1) for values in lifted]
-    variables = {
-        node: atoms[source]
-        for row, (node, source) in enumerate(sources.items())
-        if matches[sides[source]][row]
-    }
-    if claim.working == 3:  # then a coefficient is as good as its lift
-        for node, side in sides.items():
-            variables[node] = Atom(arguments[side].low, arguments[side].high, atoms[node].degree)
-    return variables, _bounds(list(sources), tables)
+    nodes = cone.graph.nodes
+    variables: dict[int, Atom] = {}
+    bounds: dict[int, Interval] = {}
+    for side, argument in enumerate((claim.contract.left, claim.contract.right)):
+        raw = np.arange(argument.low, argument.high + 1)
+        lifted, degree = claim.lift(argument, raw), (LEFT, RIGHT)[side]
+        atoms = {
+            node: Atom(int(lifted.min()), int(lifted.max()), degree)
+            for node in cone.order
+            if nodes[node][0] == INPUT and nodes[node][6] == side
+        }
+        if atoms and (lifted != raw).any():
+            sources = {n: n for n in atoms} | {n: r for n, r in roots.items() if r in atoms}
+            twins = _twins(cone.graph, sources)
+            tried = Cone(cone.graph, sorted(set(twins.values())))
+            tables = evaluate(tried, dict.fromkeys(atoms, raw), len(raw))
+            matches = dict(zip(tried.targets, (tables == lifted).all(axis=1), strict=True))
+            reaches = _bounds(tried.targets, tables)
+            variables |= {node: atoms[sources[node]] for node in sources if matches[twins[node]]}
+            bounds |= {node: reaches[twins[node]] for node in sources}
+        else:
+            variables |= atoms
+        if claim.working == claim.contract.ring.q == 3:  # a coefficient is as good as its lift
+            variables |= {node: Atom(argument.low, argument.high, degree) for node in atoms}
+    return variables, bounds
+
+
+def _twins(graph: Graph, sources: Mapping[int, int]) -> dict[int, int]:
+    """For each function of a coefficient, the first node that does the same to some coefficient."""
+    first: dict[tuple[int, ...], int] = {}
+    twins: dict[int, int] = {}
+    for node in sorted(sources):
+        kind, bits, a, b, c, k, s = graph.nodes[node]
+        steps = () if kind == INPUT else (kind, bits, *(twins.get(x, x) for x in (a, b, c)), k, s)
+        twins[node] = first.setdefault(steps, node)
+    return twins
 
 
 def check_endings(
@@ -105,21 +133,35 @@ def _shape(cone: Cone, lane: int) -> Shape:
 def _tabulate(claim: Claim, cone: Cone, lane: int, scale: int, reach: Interval) -> list[Interval]:
     """Tries one ending on every possible value of its lane, and bounds each of its nodes."""
     result, q, output = claim.contract.result, claim.contract.ring.q, cone.targets[0]
-    meanings = claim.meanings(lane, scale)
-    values = np.arange(reach[0], reach[1] + 1)
-    values = values[meanings[values % len(meanings)] >= 0]
-    expected = meanings[values % len(meanings)]
-    tables = evaluate(Cone(cone.graph, cone.order, {lane}), {lane: values}, len(values))
-    got = tables[-1] = as_type(tables[-1], result.ctype)  # the output is the newest node
-    wrong = (got % q != expected) | (got < result.low) | (got > result.high)
-    if wrong.any():
-        at = wrong.argmax()
-        raise Unproved(
-            output,
-            f"a lane of {values[at]} ends as {got[at]}, and the result must be"
-            f" {expected[at]} modulo {q} and within {result.low}..{result.high}",
-        )
-    return list(_bounds(cone.order, tables).values())
+    steps, ends = Cone(cone.graph, cone.order, {lane}), []
+    for values, products in _cases(claim, lane, scale, reach):
+        tables = evaluate(steps, {lane: values}, len(values))
+        got = tables[-1] = as_type(tables[-1], result.ctype)  # the output is the newest node
+        wrong = ((got - products) % q != 0) | (got < result.low) | (got > result.high)
+        if wrong.any():
+            at = wrong.argmax()
+            raise Unproved(
+                output,
+                f"a lane of {values[at]} ends as {got[at]}, and the result must be"
+                f" {products[at] % q} modulo {q} and within {result.low}..{result.high}",
+            )
+        ends += [tables.min(axis=1), tables.max(axis=1)]
+    return list(_bounds(cone.order, np.array(ends).T).values())
+
+
+def _cases(
+    claim: Claim, lane: int, scale: int, reach: Interval
+) -> Iterator[tuple[Integers, Integers]]:
+    """Batches of each value within `reach` that is `scale` times a possible P, and of that P."""
+    modulus, every = claim.modulus(scale), claim.products(lane, scale)
+    turns = np.arange(0, reach[1] - reach[0] + 1, modulus)[:, None]
+    if len(every) * len(turns) > MAX_CASES:
+        raise Unproved(lane, f"a lane of {reach[0]}..{reach[1]} has too many values to try")
+    for start in range(every.start, every.stop, BATCH):
+        products = np.arange(start, min(start + BATCH, every.stop))
+        values = (scale * products - reach[0]) % modulus + reach[0] + turns
+        if (within := values <= reach[1]).any():
+            yield values[within], np.broadcast_to(products, values.shape)[within]
 
 
 def _bounds(nodes: Sequence[int], tables: Integers) -> dict[int, Interval]:

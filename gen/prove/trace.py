@@ -23,7 +23,7 @@ class Trace:
         self.graph = graph = Graph()
         self.stored: list[list[int]] = []  # in scratch memory, by stage
         self.written: list[list[int]] = []  # to the result, by stage
-        self._stages = program.stages
+        self._stages, self._long = program.stages, program.modulus > 1 << 16
         self._marks: list[int] = []  # the graph's size before each step
         self._bits = dict.fromkeys(Array, 16) | {
             Array.RESULT: BITS[contract.result.ctype],
@@ -120,7 +120,7 @@ class Trace:
             self._result_begun = True
             self.written[-1] += lanes[part]
         elif array is Array.SCRATCH:
-            self.stored[-1] += lanes[part]
+            self.stored[-1] += view(self.graph, lanes, 32) if self._long else lanes[part]
         return lanes
 
 
