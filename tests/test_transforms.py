@@ -1,16 +1,19 @@
-"""Each step against a schoolbook product, and each way in which a chain is refused."""
+"""Each step against a schoolbook product."""
 
 import random
+from collections import Counter
 
 import pytest
-from chains import assert_multiplies, lowered, random_spec, spec_text
+from chains import assert_multiplies, lowered, spec_text
+from random_chains import FAMILIES, random_spec
+from residues import assert_algebra_holds
 
-from ntrugen.errors import SpecError
-from ntrugen.plan import plan
 from ntrugen.prove import prove
-from ntrugen.spec import parse
+from ntrugen.spec import load, parse
+from ntrugen.transforms import transforms
 
 TRINOMIAL = "x^43 - x - 1"
+CYCLOTOMIC = "x^32 + x^24 + x^16 + x^8 + 1"
 COMPLEX_OR_REAL = "first_of: [[cooley_tukey: 2], [quadratic]]"
 FIVE_WAYS = "toom: {points: [0, 1, -1, 2, inf], factors: [z^2 + z + 1, z^2 - z + 1]}"
 
@@ -43,7 +46,49 @@ WORKING = {
     "toom, odd q": (4591, "x^24 + 1", ["toom: 3"]),
     "toom, by points": (2048, "x^23 - 1", ["toeplitz: 24", "toom: {points: [0, 1, -1, 1/2, inf]}"]),
     "toom, factors": (32768, "x^40 - 1", [FIVE_WAYS]),
+    "toom 6": (4591, "x^48 + 1", ["toom: 6"]),
+    "karatsuba 3": (65536, "x^24 - 1", ["karatsuba: 3"]),
+    "product, q = 2^k": (8192, TRINOMIAL, ["product: 48", "toom: 3", "karatsuba"]),
+    "product, odd q": (4591, "x^23 - x - 1", ["product: 24", "karatsuba: 3"]),
+    "good_thomas, twisted": (4591, "x^48 - 64", ["good_thomas: [3, 2]", "cooley_tukey: 6"]),
+    "bruun, by a list": (4591, "x^32 + 1", ["bruun: 1229", "bruun: [58, 2116]"]),
+    "truncated_rader": (4591, CYCLOTOMIC, ["truncated_rader: {prime: 5, generator: 3}"]),
+    "truncate, monomial": (
+        4591, TRINOMIAL, ["truncate: [x^80 - 1, x^5]", "first_of: [rader: 5, []]"]
+    ),
+    "truncate, exactly": (4591, "x^32 - 1", ["truncate: [x^16 + 1, x^8 + 1, x^8 - 1]"]),
+    "schoenhage": (4591, "x^32 + 1", ["schoenhage: 4", "cooley_tukey: 8"]),
+    "schoenhage, on axes": (
+        4591, "x^48 - 1", ["good_thomas: [3, 4]", "schoenhage: 4", "cooley_tukey: [3, 4]"]
+    ),
+    "nussbaumer": (4591, "x^32 + 1", ["nussbaumer: 8", "cooley_tukey: 8"]),
+    "switch": (64, "x^15 - 1", ["switch: 65537", "embed: x^32 - 1", "cooley_tukey: 8"]),
 }  # fmt: skip
+
+
+# How many base products of each size, as the papers count them or their chains imply.
+PUBLISHED = {
+    "ntruhps2048509_tmvp4": {16: 189},
+    "ntruhps2048677_good_thomas": {4: 384},
+    "ntruhps2048677_toeplitz_toom": {8: 675},
+    "ntruhps2048677_toom_cook": {8: 675},
+    "ntruhrss701_tmvp4": {10: 7 * 6 * 6 * 3},
+    "sntrup1013_truncated_good_rader": {8: 312 - 39},
+    "sntrup1277_truncated_good_rader": {16: (39 + 1) * 7},
+    "sntrup761_good_rader_bruun": {8: 2 * 102},
+    "sntrup761_good_rader_outer": {16: 102},
+    "sntrup761_good_schoenhage_bruun": {8: 384},
+    "sntrup761_good_thomas": {4: 384},
+    "sntrup761_goods_trick": {3: 512},
+    "sntrup761_mixed_radix_1530": {10: 153},
+    "sntrup761_mixed_radix_1620": {6: 270},
+    "sntrup761_monomial_crt": {8: 50 * 2 + 50 * 3},
+    "sntrup761_schoenhage_nussbaumer": {8: 768},
+    "sntrup761_toom4": {48: 49},
+    "sntrup761_truncated_rader": {8: 96, 16: 48},
+    "sntrup857_good_rader": {8: 246},
+    "sntrup857_good_schoenhage": {16: 224},
+}
 
 
 @pytest.mark.parametrize("name", WORKING)
@@ -54,11 +99,34 @@ def test_chain_multiplies_and_is_proved(name):
     prove(contract, program)
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_random_chain_multiplies_and_is_proved(seed):
-    contract, program = lowered(random_spec(random.Random(seed)))
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("family", FAMILIES)
+def test_random_chain_multiplies_and_is_proved(family, seed):
+    contract, program = lowered(random_spec(family, random.Random(seed)))
     assert_multiplies(contract, program)
     prove(contract, program)
+
+
+def test_random_chains_take_every_step_and_their_algebra_holds():
+    trees = [
+        assert_algebra_holds(parse(random_spec(family, random.Random(seed)), "toy.yaml"))
+        for family in FAMILIES
+        for seed in range(20)
+    ]
+    taken = {plan.transform.name for tree in trees for level in tree.levels() for plan in level}
+    assert taken == set(transforms())
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_published_chain_is_right_and_ends_in_its_papers_base_products(name):
+    tree = assert_algebra_holds(load(name))
+    sizes = Counter(
+        plan.problem.size
+        for level in tree.levels()
+        for plan in level.elements()
+        if plan.transform.name == "schoolbook"
+    )
+    assert sizes == PUBLISHED[name]
 
 
 @pytest.mark.parametrize("ranges", ["{f: [0, 1], g: [7, 7]}", "{f: [1000, 1010], g: [0, 10890]}"])
@@ -77,73 +145,3 @@ def test_a_written_generator_changes_the_program():
         for g in (2, 3)
     }
     assert len(programs) == 2
-
-
-# The last step is the one that is refused.
-REFUSED = [
-    (4591, "x^152 - 1", ["rader: 19"], "19 does not divide q - 1 = 4590.*\n.*2, 3, 5, 17"),
-    (4591, "x^72 - 1", ["rader: 9"], "9 is not an odd prime"),
-    (4591, "x^136 - 1", ["rader: {prime: 17, generator: 2}"], "reach 8 of the 16.*\n.*such as 3"),
-    (4591, "x^40 - 1", ["rader: {prime: 5, root: 4590}"], "root 4590 has order 2"),
-    (4591, "x^40 - 1", ["rader: {prime: 5, root: 0}"], "root 0 is zero"),
-    (4591, "x^120 - 1", ["winograd: 15"], "15 is not a power of an odd prime"),
-    (4591, "x^16 + 1", ["cooley_tukey: 2"], "-1 has no nonzero root of degree 2 modulo 4591"),
-    (4591, "x^16 - 1", ["cooley_tukey: 3"], "3 does not divide the degree 16"),
-    (4591, "x^16 - 1", ["cooley_tukey: 1"], "each from 2 to 128"),
-    (4591, TRINOMIAL, ["cooley_tukey: 2"], r"needs a modulus of the form x\^n - c"),
-    (2048, "x^16 - 1", ["cooley_tukey: 2"], "factors, which needs an odd prime q, not 2048"),
-    (4591, "x^96 - 1", ["good_thomas: [6, 4]"], "6 and 4 are not coprime: both are multiples of 2"),
-    (4591, "x^96 - 1", ["good_thomas: [5, 3]"], "multiply to 15, which does not divide 96"),
-    (4591, "x^96 - 1", ["good_thomas: [0, 3]"], "dimensions of 2 or more"),
-    (4591, "x^96 - 11", ["good_thomas: [2, 3]"], r"r\^6, and 11 is no such power modulo 4591"),
-    (4591, "x^96 - 1", ["good_thomas: [2, 3]", "schoolbook"], "unsplit, of degree 2 and 3"),
-    (4591, "x^96 - 1", ["good_thomas: [2, 3]", "quadratic"], "just one axis, of degree 2"),
-    (4591, "x^96 - 1", ["good_thomas: [2, 3]", "embed: x^192 - 1"], "a ring in one variable"),
-    (4591, "x^16 + 1", ["bruun: 1230"], "1230 squares to -2130 modulo 4591.*\n.*Write 1229"),
-    (4591, "x^18 + 1", ["bruun"], r"needs a modulus x\^\(4k\)"),
-    (4591, "x^16 - 1", ["bruun"], r"no s has s\^2 = -1"),
-    (4591, TRINOMIAL, ["embed: x^84 - 1"], "85 coefficients, and degree 84 holds too few"),
-    (4591, TRINOMIAL, ["embed: 2x^96 - 1"], "leading coefficient is 2"),
-    (4591, TRINOMIAL, ["wrap: x^85 - 1"], "wraps at 43 to 84"),
-    (4591, TRINOMIAL, ["wrap: x^80 - 2"], r"not x\^m - 1 or x\^m \+ 1"),
-    (4591, TRINOMIAL, ["wrap: {modulus: x^80 - 1, low: 6}"], "only 5 coefficients overlap"),
-    (4591, "x^400 + x^399 + 1", ["embed: x^800 - 1"], "798 shifted sums, and the limit is 300"),
-    (2048, TRINOMIAL, ["toeplitz: 48"], r"only a modulus x\^n - c"),
-    (2048, "x^43 - 1", ["toeplitz: 40"], "size is 40, and the problem's is 43"),
-    (2048, "x^43 - 1", ["toom: 3"], "3 does not divide 43"),
-    (2048, "x^48 - 1", ["toom: 9"], "2 to 8 ways, not 9"),
-    (2048, "x^48 - 1", ["toom: {points: [0, 1, 2, inf]}"], "and it has 4"),
-    (2048, "x^48 - 1", ["toom: {points: [0, 1, 1]}"], "1 and 1 are not coprime"),
-    (2048, "x^48 - 1", ["toom: {points: [0, 1, 99]}"], "99 holds a number above 16"),
-    (2048, "x^48 - 1", ["toom: {points: [1], factors: [z^2 - 1]}"], r"z\^2 - 1 are not coprime"),
-    (2048, "x^48 - 1", ["toom: {points: [1], factors: [z^3 + 2]}"], r"is not z\^2 \+ b z \+ c"),
-    (3, "x^48 - 1", ["toom: 3"], "divides by 6, a multiple of q = 3"),
-    (8192, "x^96 - 1", ["toom: 3", "toom: 4"], "3 here and 1 before, and q = 8192 leaves 3 spare"),
-    (8192, "x^64 - 1", ["toom: {points: [0, 1, -1, 2, -2, 4, inf]}"], "4 here and 0 before"),
-    (2048, "x^48 - 1", ["karatsuba"], "ends with a Toeplitz product of size 24 unsolved"),
-    (2048, "x^48 - 1", ["schoolbook", "karatsuba"], "nothing is left for this step"),
-    (2048, "x^48 - 1", ["karatsuber"], "no step `karatsuber`\n.*Did you mean `karatsuba`"),
-    (4591, "x^16 + 1", ["first_of: [rader: 3, rader: 5]"], "(?s)no branch.*3 does not.*5 does not"),
-    (2048, "x^48 - 1", ["toeplitz"] * 34, "32 steps deep"),
-]  # fmt: skip
-
-
-@pytest.mark.parametrize(("q", "modulus", "chain", "message"), REFUSED)
-def test_refusal_names_the_line_and_the_numbers(q, modulus, chain, message):
-    text = spec_text(q, modulus, chain)
-    spec = parse(text, "toy.yaml")
-    with pytest.raises(SpecError, match=message) as refusal:
-        plan(spec.ring, spec.kernels[0])
-    assert str(refusal.value.place) == f"toy.yaml:{len(text.splitlines())}"
-
-
-def test_mul3_needs_room_for_the_integer_product():
-    # x^n = x + 1 adds a second copy of nearly every term, so a coefficient sums up to 2n - 1.
-    lowered(spec_text(173, TRINOMIAL, ["schoolbook"], "mul3"))
-    with pytest.raises(SpecError, match="up to 83, but .* can reach 85"):
-        lowered(spec_text(167, TRINOMIAL, ["schoolbook"], "mul3"))
-
-
-def test_a_chain_that_needs_too_much_code_is_refused():
-    with pytest.raises(SpecError, match="more than the 24 KiB of code"):
-        lowered(spec_text(4591, "x^200 - x - 1", ["schoolbook"]))

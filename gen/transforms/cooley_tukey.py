@@ -12,6 +12,7 @@ from ..spec import Integer
 from .base import Transform
 
 MAX_LAYERS = 16
+MAX_LENGTH = 1 << 14
 
 
 class CooleyTukey(Transform):
@@ -28,8 +29,10 @@ class CooleyTukey(Transform):
     @field_validator("radix")
     @classmethod
     def _in_range(cls, radices: tuple[int, ...]) -> tuple[int, ...]:
-        if not 0 < len(radices) <= MAX_LAYERS or not all(2 <= r <= MAX_RADIX for r in radices):
-            raise ValueError(f"it takes 1 to {MAX_LAYERS} radices, each from 2 to {MAX_RADIX}")
+        if not 0 < len(radices) <= MAX_LAYERS or not all(2 <= r <= MAX_LENGTH for r in radices):
+            raise ValueError(f"it takes 1 to {MAX_LAYERS} radices, each from 2 to {MAX_LENGTH}")
+        if (prime := max(max(factorint(radix)) for radix in radices)) > MAX_RADIX:
+            raise ValueError(f"the prime {prime} is above {MAX_RADIX}, the longest butterfly")
         return radices
 
     def __str__(self) -> str:

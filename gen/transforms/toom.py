@@ -14,11 +14,10 @@ from ..polynomial import Polynomial
 from ..spec import Integer, Point, PolynomialText
 from .base import Transform
 
-MAX_WAYS = 8
+MAX_WAYS = 10
 MAX_COEFFICIENT = 16
-_POINTS = [Fraction(0), None] + [
-    sign * Fraction(size) for size in ("1", "2", "1/2", "3", "1/3", "4", "1/4") for sign in (1, -1)
-]
+_SIZES = "1 2 1/2 3 1/3 4 1/4 3/2 2/3"
+_POINTS = [Fraction(0), None, *(s * Fraction(size) for size in _SIZES.split() for s in (1, -1))]
 
 
 class Toom(Transform):

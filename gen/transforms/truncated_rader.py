@@ -30,7 +30,7 @@ class TruncatedRader(Transform):
         check_prime(p, g)
         w = root_of_unity(p, q, self.root)
         block = max(1, problem.size // (p - 1))
-        if problem != Quotient(q, _cyclotomic(p, block)):
+        if not isinstance(problem, Quotient) or problem.modulus != _cyclotomic(p, block):
             raise Inapplicable(
                 f"it needs a modulus 1 + y + ... + y^{p - 1}, where y is a power of x",
                 f"Put embed before it, with all {p} terms of such a modulus.",

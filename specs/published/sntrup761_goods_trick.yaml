@@ -12,5 +12,5 @@ kernels:
       - switch: {order: 1536}
       - embed: x^1536 - 1
       - good_thomas: [3, 512]
-      - cooley_tukey: [8, 8, 8]                # 512 products modulo w^3 - 1
+      - cooley_tukey: 512                      # 512 products modulo w^3 - 1
       - schoolbook

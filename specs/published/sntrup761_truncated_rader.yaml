@@ -1,6 +1,7 @@
 # Hwang, Pushing the Limit of Vectorized Polynomial Multiplications for NTRU Prime, as section 3.1
 # of Chiu, A New Trick for Polynomial Multiplication, describes it. The steps after Rader's follow
 # the author's code, NTRU_Prime_truncation.
+# That code twists each factor x^16 - w to x^16 ± 1. Here w stays, and goes into the base product.
 version: 1
 name: sntrup761_truncated_rader
 ring:
@@ -17,4 +18,4 @@ kernels:
       - cooley_tukey: [3, 2]                   # 96 factors x^16 - w
       - first_of:
           - [cooley_tukey: 2, schoolbook]      # w is a square
-          - [karatsuba, schoolbook]
+          - schoolbook
