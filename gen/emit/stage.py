@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from ..machine import Array, Instruction, Op, Stage
 from .addresses import anchors
@@ -110,12 +111,17 @@ def _plus(pointer: str, offset: int) -> str:
 
 def _lines(code: Sequence[Instruction], pointers: _Pointers, neon: bool) -> tuple[str, ...]:
     lines = []
-    for place, each in enumerate(code):
+    written = set()
+    for each, after in zip_longest(code, code[1:]):
         statement = _statement(each, pointers, neon)
+        written.add(each.result)
         if statement is not None and neon:
             # A compiler keeps to our order only if the barrier after an instruction names both
-            # its result and what the next one reads.
-            following = code[place + 1].operands if place + 1 < len(code) else ()
+            # its result and what the next one reads. A zero reads nothing, and clang would move
+            # it up onto a register that is still in use, so there the barrier names that register.
+            following = after.operands if after else ()
+            if after and after.op is Op.ZERO and after.result in written:
+                following = (after.result,)
             pinned = [str(r) for r in dict.fromkeys((each.result, *following)) if r is not None]
             if each.op is Op.ADVANCE:
                 statement += f" NG_HIDE(p{each.pointer});"
