@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .algebra.problems import Inapplicable, Problem, Quotient, Split
+from .algebra.problems import Inapplicable, Problem, Quotient, Split, WrongConstant
 from .contract import Ring
 from .errors import Place, SpecError
 from .machine import LANE_BITS
@@ -19,6 +19,7 @@ from .transforms.base import Transform
 MAX_DEPTH = 32
 MAX_SIZE = 1 << 15
 MAX_PROBLEMS = 5000
+_SHOWN_REASONS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,10 @@ def plan(ring: Ring, kernel: Kernel) -> Plan:
     whole = Quotient(ring.q, modulus, None if contract.kind == "mul3" else reach)
     planner = _Planner()
     tree = planner.solve(whole, _linked(kernel.chain, None), 1, 0, kernel.place)
+    # first_of would otherwise hide a mistyped constant, by taking another branch.
+    for transform, refusal in planner.wrong_constants.items():
+        if transform not in planner.fitted:
+            raise refusal
     for step in kernel.chain:
         if step.place not in planner.reached:
             raise SpecError(
@@ -131,9 +136,15 @@ class _TooMany(SpecError):
     """No other branch is tried after this."""
 
 
+class _NoBranch(SpecError):
+    reasons: tuple[SpecError, ...]  # of single steps, however deep the choices are nested
+
+
 class _Planner:
     def __init__(self) -> None:
         self.reached: set[Place] = set()
+        self.fitted: set[Transform] = set()
+        self.wrong_constants: dict[Transform, SpecError] = {}
         self._solved: dict[tuple[Problem, _Link, int, int], Plan | SpecError] = {}
 
     def solve(
@@ -170,7 +181,11 @@ class _Planner:
             _check_bits(problem.q, gain, split.gain)
         except Inapplicable as reason:
             cause = f"{link.transform} does not fit {problem}: {reason.cause}"
-            raise SpecError(cause, reason.remedy, link.place) from None
+            refusal = SpecError(cause, reason.remedy, link.place)
+            if isinstance(reason, WrongConstant):
+                self.wrong_constants.setdefault(link.transform, refusal)
+            raise refusal from None
+        self.fitted.add(link.transform)
         children = tuple(
             None
             if number in split.direct
@@ -180,17 +195,20 @@ class _Planner:
         return Plan(problem, link.transform, split, children)
 
     def _choose(self, problem: Problem, link: _Link, gain: int, depth: int) -> Plan:
-        reasons = []
+        reasons: list[SpecError] = []
         for branch in link.following:
             try:
                 return self.solve(problem, branch, gain, depth + 1, link.place)
             except _TooMany:
                 raise
             except SpecError as refusal:
-                reasons.append(refusal)
-        listed = "".join(f"\n    {r.place}: {r.cause.splitlines()[-1].strip()}" for r in reasons)
-        remedy = reasons[-1].remedy if reasons else "Give it a branch."
-        raise SpecError(f"no branch of first_of fits {problem}:{listed}", remedy, link.place)
+                reasons += refusal.reasons if isinstance(refusal, _NoBranch) else [refusal]
+        reasons = list(dict.fromkeys(reasons))[:_SHOWN_REASONS]
+        listed = "".join(f"\n    {r.place}: {r.cause}" for r in reasons)
+        cause = f"no branch of first_of fits {problem}:{listed}"
+        none = _NoBranch(cause, reasons[-1].remedy, link.place)
+        none.reasons = tuple(reasons)
+        raise none
 
 
 def _check_bits(q: int, before: int, gain: int) -> None:

@@ -87,7 +87,10 @@ REFUSED = [
     (4591, TRINOMIAL, ["truncate: [x^80 - 1, 2x^5]"], r"2 ?x\^5 is not monic, .* 1 to 85"),
     (4591, TRINOMIAL, ["truncate: [x^80 - 1, x^4]"], "85 coefficients, and the factors hold 84"),
     (4591, TRINOMIAL, ["truncate: [x^80 - 1, x^8 - 1]"], r"x\^8 - 1 are not coprime modulo 4591"),
-    (4591, "x^400 + 1", ["truncate: [x^401 - 2, x^400 - 3]"], "recombining the factors takes 400"),
+    (4591, "x^400 + 1", ["truncate: [x^401 - 2, x^400 - 3]"], "modulo another takes 400 shifted"),
+    (4591, "x^96 - 1", [f"good_thomas: {[*range(2, 11)]}"], "must be at most 8, not 9"),
+    (4591, "x^16 + 1", ["first_of: [[bruun: 1230, schoolbook], schoolbook]"], "1230 squares to"),
+    (4591, "x^16 + 1", ["first_of: [first_of: [rader: 3, rader: 5]]"], r"(?s):9: rader 3.*rader 5"),
     (4591, "x^48 - 1", ["embed: x^96 - 1", "switch"], "needs the spec's own ring"),
     (17, "x^48 - 1", ["switch: {order: 0}"], r"order 0 is not from 1 to 2\^28"),
     # 48 * 2295^2, and 48 * 50^2.
@@ -149,7 +152,8 @@ def test_no_refusal_is_missing_above(monkeypatch):
         (path, node.lineno)
         for path in (root / "plan.py", *root.glob("transforms/*.py"), *root.glob("algebra/*.py"))
         for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == "Inapplicable"
+        if isinstance(node, ast.Call)
+        and ast.unparse(node.func) in ("Inapplicable", "WrongConstant")
     }
     assert written == reached
 

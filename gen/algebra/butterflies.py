@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sympy import isprime, n_order, primefactors, primitive_root
 
 from .dft import MAX_RADIX, dot
-from .problems import Inapplicable
+from .problems import Inapplicable, WrongConstant
 from .strip import Strip
 
 
@@ -17,7 +17,7 @@ def check_prime(p: int, g: int | None) -> None:
             "Use winograd for a prime power, and cooley_tukey for other lengths.",
         )
     if g is not None and (reached := n_order(g % p, p) if g % p else 0) != p - 1:
-        raise Inapplicable(
+        raise WrongConstant(
             f"the powers of {g} reach {reached} of the {p - 1} units modulo {p}",
             f"Write a generator, such as {primitive_root(p)}, or leave it out.",
         )

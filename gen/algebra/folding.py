@@ -16,7 +16,7 @@ def folding(ring: Quotient, length: int | None = None) -> Callable[[Strip], Stri
     # So many coefficients can be folded at once without landing on each other.
     gap = n - tail[0][0] if tail else n
     cuts = range(n, length, gap)
-    _check_sums(len(cuts) * len(tail), "reducing by the modulus")
+    check_sums(len(cuts) * len(tail), "reducing by the modulus")
 
     def fold(product: Strip) -> Strip:
         product = product[:length]
@@ -30,7 +30,7 @@ def folding(ring: Quotient, length: int | None = None) -> Callable[[Strip], Stri
 
 
 def multiplying(by: Polynomial) -> Callable[[Strip], Strip]:
-    _check_sums(len(by.terms), "recombining the factors")
+    check_sums(len(by.terms), "recombining the factors")
 
     def multiply(a: Strip) -> Strip:
         length = len(a) + by.degree
@@ -40,7 +40,7 @@ def multiplying(by: Polynomial) -> Callable[[Strip], Strip]:
     return multiply
 
 
-def _check_sums(count: int, job: str) -> None:
+def check_sums(count: int, job: str) -> None:
     if count > MAX_FOLDS:
         raise Inapplicable(
             f"{job} takes {count} shifted sums, and the limit is {MAX_FOLDS}",

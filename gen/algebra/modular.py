@@ -5,10 +5,12 @@ from functools import cache
 from itertools import combinations
 
 from sympy import GF, ZZ, n_order, nthroot_mod, primefactors, primitive_root, ring
-from sympy.polys.galoistools import gf_from_dict, gf_gcd, gf_gcdex, gf_mul, gf_to_dict
+from sympy.polys.galoistools import gf_from_dict, gf_gcd, gf_mul
+from sympy.polys.rings import PolyElement
 
 from ..polynomial import Polynomial, centred
-from .problems import Inapplicable
+from .folding import check_sums
+from .problems import Inapplicable, WrongConstant
 
 
 def need_field(q: int) -> None:
@@ -36,7 +38,7 @@ def root_of_unity(order: int, q: int, given: int | None = None) -> int:
     found = int(n_order(given % q, q)) if given % q else 0
     if found != order:
         has = f"has order {found}" if found else "is zero"
-        raise Inapplicable(
+        raise WrongConstant(
             f"the root {given} {has} modulo {q}, and one of order {order} is needed",
             f"Write {derived}, or leave the root out.",
         )
@@ -67,18 +69,29 @@ def check_factors(whole: Polynomial, factors: Sequence[Polynomial], q: int) -> N
 
 
 def product_of(f: Polynomial, g: Polynomial, q: int) -> Polynomial:
-    sparse, _ = ring("x", GF(q))
-    a, b = (sparse({(e,): c for e, c in factor.terms}) for factor in (f, g))
-    return Polynomial.of({e: int(c) for (e,), c in (a * b).items()}).modulo(q)
+    return _plain(_sparse(f, q) * _sparse(g, q), q)
 
 
 def inverse_of(f: Polynomial, modulus: Polynomial, q: int) -> Polynomial:
-    inverse, _, common = gf_gcdex(
-        *(gf_from_dict(dict(p.terms), q, ZZ) for p in (f, modulus)), q, ZZ
-    )
-    if len(common) > 1:
+    """Euclid's algorithm, given up as soon as it has too many terms to be of use."""
+    earlier, later = _sparse(modulus, q), _sparse(f, q)
+    multiples = later.ring.zero, later.ring.one  # of f, which leave those two remainders
+    while later:
+        check_sums(max(len(later), len(multiples[1])), "inverting one factor modulo another")
+        quotient, remainder = divmod(earlier, later)
+        earlier, later = later, remainder
+        multiples = multiples[1], multiples[0] - quotient * multiples[1]
+    if earlier.degree() > 0:
         raise _not_coprime(str(f), str(modulus), q)
-    return Polynomial.of({e: int(c) for e, c in gf_to_dict(inverse, q).items()})
+    return _plain(multiples[0] / earlier.LC, q)
+
+
+def _sparse(f: Polynomial, q: int) -> PolyElement:
+    return ring("x", GF(q))[0]({(exponent,): c for exponent, c in f.terms})
+
+
+def _plain(f: PolyElement, q: int) -> Polynomial:
+    return Polynomial.of({exponent: int(c) for (exponent,), c in f.items()}).modulo(q)
 
 
 def _not_coprime(f: str, g: str, q: int) -> Inapplicable:

@@ -17,6 +17,10 @@ class Inapplicable(Exception):
         self.cause, self.remedy = cause, remedy
 
 
+class WrongConstant(Inapplicable):
+    """It declines because of a constant that the spec wrote, and could have left out."""
+
+
 def binomial(degree: int, constant: int, q: int) -> Polynomial:
     """x^degree - constant."""
     return Polynomial.of({degree: 1, 0: centred(-constant, q)})

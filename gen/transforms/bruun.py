@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import field_validator
 
 from ..algebra.modular import check_factors, need_field, roots
-from ..algebra.problems import Inapplicable, Problem, Quotient, Split, symmetric
+from ..algebra.problems import Inapplicable, Problem, Quotient, Split, WrongConstant, symmetric
 from ..algebra.strip import Strip
 from ..polynomial import Polynomial, centred
 from ..spec import Integer
@@ -88,7 +88,7 @@ class Bruun(Transform):
                 return alphas[centred(alpha, q)]
         written = " and ".join(f"{alpha} squares to {centred(alpha**2, q)}" for alpha in self.alpha)
         squares = " or ".join(sorted({str(centred(2 - b * pow(s, -1, q), q)) for _, s in choices}))
-        raise Inapplicable(
+        raise WrongConstant(
             f"alpha = {written} modulo {q}, and the factors need alpha^2 = {squares} "
             "with s a square",
             f"Write {max(alphas)}, or leave alpha out." if alphas else "Leave alpha out.",

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import combinations, product
 from math import prod
 
+from pydantic import Field
 from sympy import igcd
 
 from ..algebra.modular import need_field, roots
@@ -17,12 +18,14 @@ from ..algebra.strip import Strip
 from ..spec import Integer
 from .base import Transform
 
+MAX_DIMENSIONS = 8
+
 
 class GoodThomas(Transform):
     name = "good_thomas"
     shorthand = "dimensions"
 
-    dimensions: tuple[Integer, ...]
+    dimensions: tuple[Integer, ...] = Field(min_length=1, max_length=MAX_DIMENSIONS)
     block: Integer | None = None  # the coefficients that move together
 
     def __str__(self) -> str:
@@ -32,7 +35,7 @@ class GoodThomas(Transform):
         sizes = self.dimensions
         if not isinstance(problem, Quotient) or problem.twist is None:
             raise Inapplicable("it needs a modulus x^n - c", "Put embed or wrap before it.")
-        if min(sizes, default=0) < 2:
+        if min(sizes) < 2:
             raise Inapplicable("it needs dimensions of 2 or more", "Write a list such as [3, 2].")
         for a, b in combinations(sizes, 2):
             if (common := igcd(a, b)) > 1:
