@@ -186,10 +186,11 @@ class _Planner:
                 self.wrong_constants.setdefault(link.transform, refusal)
             raise refusal from None
         self.fitted.add(link.transform)
+        following = link if split.again else link.following[0]
         children = tuple(
             None
             if number in split.direct
-            else self.solve(child, link.following[0], gain * split.gain, depth + 1, link.place)
+            else self.solve(child, following, gain * split.gain, depth + 1, link.place)
             for number, child in enumerate(split.children)
         )
         return Plan(problem, link.transform, split, children)

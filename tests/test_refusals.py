@@ -51,7 +51,7 @@ REFUSED = [
     (4591, TRINOMIAL, ["wrap: x^80 - 2"], r"not x\^m - 1 or x\^m \+ 1"),
     (4591, TRINOMIAL, ["wrap: {modulus: x^80 - 1, low: 6}"], "only 5 coefficients overlap"),
     (4591, "x^400 + x^399 + 1", ["embed: x^800 - 1"], "798 shifted sums, and the limit is 300"),
-    (2048, TRINOMIAL, ["toeplitz: 48"], r"only a modulus x\^n - c"),
+    (2048, "x^48 - x - 1", ["karatsuba"], r"only a modulus x\^n - c"),
     (2048, "x^43 - 1", ["toeplitz: 40"], "size is 40, and the problem's is 43"),
     (2048, "x^43 - 1", ["toom: 3"], "3 does not divide 43"),
     (2048, "x^48 - 1", ["toom: 11"], "2 to 10 ways, not 11"),

@@ -29,7 +29,7 @@ def toeplitz_matrix(problem: Problem) -> Callable[[Strip], Strip]:
         )
     if (twist := problem.twist) is None:
         raise Inapplicable(
-            "only a modulus x^n - c makes the product a Toeplitz one",
-            "Put product, embed or wrap before it.",
+            "only a modulus x^n - c makes the product a Toeplitz one as it stands",
+            "Put toeplitz, product, embed or wrap before it.",
         )
     return lambda a: Strip.join([a.twiddled(twist), a])

@@ -127,7 +127,8 @@ Constants = tuple[tuple[str, str], ...]  # the name and value of what a step cho
 class Split:
     """`backward`, of the children's products of what `forward` gives, is `gain` times the product.
 
-    A child that is `direct` is multiplied as it stands; the others go on along the chain.
+    A child that is `direct` is multiplied as it stands; the others go on along the chain, or
+    with `again` take the same step once more.
     """
 
     children: tuple[Problem, ...]
@@ -136,6 +137,7 @@ class Split:
     gain: int = 1
     direct: frozenset[int] = frozenset()
     constants: Constants = ()
+    again: bool = False
 
 
 def symmetric(

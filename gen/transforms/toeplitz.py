@@ -1,7 +1,10 @@
-"""A product modulo x^n - c is a Toeplitz matrix times a vector, padded to a size that splits."""
+"""A product in a ring is a Toeplitz matrix times a vector, padded to a size that splits."""
+
+from dataclasses import replace
 
 from ..algebra.matrices import toeplitz_matrix
-from ..algebra.problems import Inapplicable, Operands, Problem, Split, Toeplitz
+from ..algebra.problems import Inapplicable, Operands, Problem, Quotient, Split, Toeplitz
+from ..algebra.series import Undivided, inverse_factors, reversed_modulus, times_series
 from ..algebra.strip import Strip
 from ..spec import Integer
 from .base import Transform
@@ -17,7 +20,9 @@ class ToToeplitz(Transform):
         return "toeplitz" if self.size is None else f"toeplitz {self.size}"
 
     def split(self, problem: Problem) -> Split:
-        matrix, n = toeplitz_matrix(problem), problem.size
+        if isinstance(problem, Undivided):
+            return _next_factor(problem)
+        n = problem.size
         size = n if self.size is None else self.size
         most = 2 * n + 64
         if not n <= size <= most:
@@ -25,6 +30,9 @@ class ToToeplitz(Transform):
                 f"its size is {size}, and the problem's is {n}",
                 f"Choose a size from {n} to {most}.",
             )
+        if isinstance(problem, Quotient) and problem.twist is None:
+            return _by_series(problem, size)
+        matrix = toeplitz_matrix(problem)
 
         def forward(a: Strip, b: Strip) -> list[Operands]:
             # The new diagonals meet only zeros or unwanted rows, so repeating the old ones will do.
@@ -34,3 +42,23 @@ class ToToeplitz(Transform):
             return [(repeated[start : start + 2 * size], b.padded(size))]
 
         return Split((Toeplitz(problem.q, size),), forward, lambda products: products[0][:n])
+
+
+def _by_series(ring: Quotient, size: int) -> Split:
+    first = _next_factor(Undivided(ring.q, size, inverse_factors(ring)))
+    return replace(
+        first,
+        forward=lambda a, b: first.forward(a.padded(2 * size, before=size), b.padded(size)),
+        backward=lambda products: times_series(products[0][: ring.size], reversed_modulus(ring)),
+    )
+
+
+def _next_factor(problem: Undivided) -> Split:
+    """Each factor is a layer of its own, so that it can be a loop."""
+    factor, *rest = problem.factors
+    return Split(
+        (replace(problem, factors=tuple(rest)) if rest else Toeplitz(problem.q, problem.size),),
+        lambda a, b: [(times_series(a, factor), b)],
+        lambda products: products[0],
+        again=bool(rest),
+    )
