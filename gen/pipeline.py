@@ -1,7 +1,7 @@
 """The way through the compiler, from a spec to the text of its files."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
@@ -9,14 +9,17 @@ from typing import Literal
 from .contract import Contract
 from .emit import ProvedKernel, render
 from .errors import ProofError
-from .lower import check_size, lower
+from .lower import MAX_INSTRUCTIONS, lower
+from .lower.costs import code_size
 from .machine import Program
 from .plan import Plan, plan
 from .prove import prove
 from .schedule import schedule
-from .spec.model import Spec, Target
+from .spec.model import Kernel, Spec, Target
 
 Effort = Literal["quick", "full"]
+
+_STEP_BACK = 100  # instructions
 
 
 @dataclass(frozen=True)
@@ -50,15 +53,9 @@ def generate(
 ) -> Generated:
     target, prefix = target or spec.target, prefix or spec.name
     plans = [plan(spec.ring, kernel) for kernel in spec.kernels]
-    sweeps = 0 if effort == "quick" else 2
-    lowered = [
-        lower(tree, kernel, sweeps) for tree, kernel in zip(plans, spec.kernels, strict=True)
-    ]
-    # The search fits an order to one core's pipes, which portable code has no use for.
-    programs = schedule(lowered, "quick" if target == "portable" else effort)
+    programs = _fitted(plans, spec.kernels, target, effort)
     proved = []
     for kernel, tree, program in zip(spec.kernels, plans, programs, strict=True):
-        check_size(program, kernel)
         try:
             certificate = prove(kernel.contract, program)
         except ProofError as error:
@@ -67,3 +64,20 @@ def generate(
     pairs = tuple((kernel.contract, kernel.program) for kernel in proved)
     files = render(spec, target, prefix, proved)
     return Generated(spec, prefix, target, pairs, files, tuple(plans), tuple(proved))
+
+
+def _fitted(
+    plans: Sequence[Plan], kernels: Sequence[Kernel], target: Target, effort: Effort
+) -> list[Program]:
+    """Lowered and scheduled. If spills take a kernel past the limit, it is made again, smaller."""
+    sweeps = 0 if effort == "quick" else 2
+    limits = dict.fromkeys(range(len(kernels)), MAX_INSTRUCTIONS)
+    programs: dict[int, Program] = {}
+    while limits:
+        lowered = [lower(plans[i], kernels[i], sweeps, most) for i, most in limits.items()]
+        # The search fits an order to one core's pipes, which portable code has no use for.
+        scheduled = schedule(lowered, "quick" if target == "portable" else effort)
+        programs |= zip(limits, scheduled, strict=True)
+        excess = {i: code_size(programs[i]) - MAX_INSTRUCTIONS for i in limits}
+        limits = {i: limits[i] - over - _STEP_BACK for i, over in excess.items() if over > 0}
+    return list(programs.values())

@@ -4,9 +4,9 @@ Zeros, signs and repeated operations fold away as the graph is built. It says no
 registers or memory.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from ..machine import Array
@@ -27,6 +27,25 @@ class Kind(Enum):
     PRODUCT = auto()  # `constant` times the Toeplitz block `detail` of (low, high), times a vector
     LIFT = auto()  # the centred residue modulo the contract's q
     OUTPUT = auto()  # the result's coefficients from index `constant` on, before they are unscaled
+
+
+class Part(IntEnum):
+    """The phases of one step. Moving lanes is often irregular, and so can be cut off."""
+
+    GATHER = 0
+    TRANSPOSE = 1
+    COMPUTE = 2
+    TRANSPOSE_BACK = 3
+
+    def of(self, step: int) -> int:
+        return len(Part) * step + self
+
+
+_GATHERING = Kind.EXT, Kind.BLANK, Kind.LIFT, Kind.NEG
+
+
+def step_of(phase: int) -> int:
+    return phase // len(Part)
 
 
 class Block(NamedTuple):
@@ -79,6 +98,7 @@ class Graph:
         self.nodes: list[Node] = []
         self.step = self.instance = 0  # the expansion moves these along
         self.specialise = True  # whether twiddles of 1 and -1 fold
+        self.apart = False  # whether instances do without each other's results
         self._known: dict[tuple[object, ...], Node] = {}
         self.zero = self.fresh(Kind.ZERO)
 
@@ -87,8 +107,7 @@ class Graph:
     ) -> Node:
         if len(self.nodes) == MAX_NODES:
             raise TooLarge
-        # A step gathers lanes before it computes, so that the irregular part can be cut off.
-        phase = 2 * self.step + (kind not in (Kind.EXT, Kind.UNZIP, Kind.BLANK, Kind.LIFT))
+        phase = (Part.GATHER if kind in _GATHERING else Part.COMPUTE).of(self.step)
         operands = 0
         if kind in (Kind.INPUT, Kind.ZERO):
             phase, operands = -1, (detail is Array.LEFT) + 2 * (detail is Array.RIGHT)
@@ -101,13 +120,21 @@ class Graph:
     def node(
         self, kind: Kind, *args: Node, detail: Array | Block | int | None = None, constant: int = 0
     ) -> Node:
-        key = (kind, args, detail, constant, 0 if kind is Kind.INPUT else self.step)
+        key = (kind, args, detail, constant, None if kind is Kind.INPUT else self._scope)
         if key not in self._known:
             self._known[key] = self.fresh(kind, *args, detail=detail, constant=constant)
         return self._known[key]
 
     def _find(self, kind: Kind, *args: Node, constant: int = 0) -> Node | None:
-        return self._known.get((kind, args, None, constant, self.step))
+        return self._known.get((kind, args, None, constant, self._scope))
+
+    @property
+    def _scope(self) -> tuple[int, int]:
+        """Within which a repeated operation is done just once."""
+        return self.step, self.instance if self.apart else 0
+
+    def computed_here(self, node: Node) -> bool:
+        return node.phase == Part.COMPUTE.of(self.step)
 
     def add(self, a: Vector, b: Vector) -> Vector:
         if a is None or b is None:
@@ -146,7 +173,7 @@ class Graph:
             return self.zero
         if a.sign == sign:
             return a.node
-        if a.node.kind is Kind.SUB and a.node.phase == 2 * self.step + 1:
+        if a.node.kind is Kind.SUB and self.computed_here(a.node):
             return self.node(Kind.SUB, *reversed(a.node.args))
         return self.node(Kind.NEG, a.node)
 
@@ -158,6 +185,18 @@ class Graph:
         sign = max(v.sign for v in (a, b) if v)
         pair = self.with_sign(a, sign), self.with_sign(b, sign)
         return Signed(self.node(Kind.EXT, *pair, detail=start), sign)
+
+    def transposed(self, rows: Sequence[Vector]) -> list[Signed]:
+        """As an instance of its own. Each round turns the bits of a coefficient's place by one."""
+        self.instance += 1
+        nodes = [self.with_sign(row, 1) for row in rows]
+        part = Part.TRANSPOSE_BACK if any(map(self.computed_here, nodes)) else Part.TRANSPOSE
+        for _ in range(len(nodes).bit_length() - 1):
+            pairs = list(zip(nodes[::2], nodes[1::2], strict=True))
+            nodes = [self.fresh(Kind.UNZIP, *pair, detail=odd) for odd in (0, 1) for pair in pairs]
+            for node in nodes:
+                node.phase = part.of(self.step)
+        return [Signed(node) for node in nodes]
 
     def product(self, low: Vector, high: Vector, by: Vector, block: Block, factor: int) -> Vector:
         if by is None or (low is None and high is None):

@@ -13,21 +13,24 @@ from .walk import LARGE_SHARE, Walk
 
 @dataclass(frozen=True)
 class Expansion:
-    """Step d of the plan goes forward in phases 2d and 2d + 1, and the way back mirrors that."""
+    """Depth d of the plan goes forward in step d, and the way back mirrors that."""
 
     nodes: tuple[Node, ...]  # those that are needed, arguments first
     roots: frozenset[Node]  # the outputs, and what is computed only to keep instances alike
-    steps: tuple[str, ...]  # what each pair of phases does
+    steps: tuple[str, ...]  # what each step does
     scale: int  # the outputs hold the product times this
     lanes: int
 
 
-def expand(plan: Plan, contract: Contract) -> list[Expansion]:
-    """Just what is needed. If a little more would make instances alike, then that as well."""
+def expand(plan: Plan, contract: Contract, even: frozenset[int] = frozenset()) -> list[Expansion]:
+    """Just what is needed. If a little more would make instances alike, then that as well.
+
+    The `even` steps are made alike at any cost: they compute on zeros, and what nobody reads.
+    """
     q, n = plan.working_modulus, contract.ring.degree
     lanes = LANES if q <= 1 << LANE_BITS else LANES // 2
     graph = Graph(q if q % 2 else 1 << LANE_BITS, lanes)
-    walk = Walk.of(plan, graph)
+    walk = Walk.of(plan, graph, even)
     across = Across(walk, plan)
 
     def operand(array: Array, argument: Argument) -> Strip:
@@ -38,7 +41,7 @@ def expand(plan: Plan, contract: Contract) -> list[Expansion]:
     finish = walk.multiply(plan, left, right, 0, 1, across.offer)
     across.multiply()
     product = finish()
-    graph.step = 2 * walk.depth + 1
+    graph.step, graph.apart = 2 * walk.depth + 1, False
     roots = []
     for start in sorted({max(0, min(at, n - lanes)) for at in range(0, n, lanes)}):
         (vector,) = product[start : start + lanes].vectors
@@ -56,6 +59,7 @@ def expand(plan: Plan, contract: Contract) -> list[Expansion]:
         nodes = tuple(node for node in graph.nodes if node in needed)
         return Expansion(nodes, frozenset(roots), steps, walk.scale, lanes)
 
+    roots += walk.kept
     needed = needed_for(roots)
     lean = expansion()
     for batch in reversed(walk.batches):
@@ -63,4 +67,4 @@ def expand(plan: Plan, contract: Contract) -> list[Expansion]:
         if 0 < len(unused) < LARGE_SHARE * len(batch):
             roots += unused
             needed |= needed_for(unused)
-    return [lean, expansion()] if len(roots) > len(lean.roots) else [lean]
+    return [lean, expansion()] if len(needed) > len(lean.nodes) else [lean]

@@ -4,19 +4,16 @@ Each is expanded on single coefficients. Those that come out alike, but for thei
 transposed into one set of vectors, multiplied vector by vector, and transposed back.
 """
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from ..algebra.graph import Block, Graph, Kind, Node, Signed, Vector, needed_for
-from ..algebra.problems import Toeplitz
-from ..algebra.strip import Operand, Strip
+from ..algebra.graph import Graph, Kind, Node, Part, Signed, Vector, needed_for, step_of
+from ..algebra.strip import Strip
 from ..machine import Array
 from ..plan import Plan
+from .axis import kind_of, operands_for, worth_transposing
 from .walk import Later, Walk
-
-_MAX_SIZE = 64
 
 
 @dataclass(frozen=True)
@@ -59,17 +56,10 @@ class Across:
         self._walk = walk
         self._alike: dict[Hashable, list[_Request]] = {}
         self._scalar = cache(self._expand)
-        self._taken: set[tuple[int, Hashable]] = set()
-        lanes = walk.graph.lanes
-        for depth, level in enumerate(plan.levels()):
-            counts = Counter(map(_kind, level.elements()))
-            for kind, sample in {_kind(each): each for each in level}.items():
-                enough = 4 * counts[kind] >= 3 * lanes and sample.problem.size <= _MAX_SIZE
-                if enough and 3 * lanes * self._work(sample, lanes) > 4 * self._work(sample, 1):
-                    self._taken.add((depth, kind))
+        self._taken = worth_transposing(plan, walk.graph.modulus, walk.graph.lanes)
 
     def offer(self, plan: Plan, a: Strip, b: Strip, depth: int, gain: int) -> Later | None:
-        if (depth, _kind(plan)) not in self._taken:
+        if (depth, kind_of(plan)) not in self._taken:
             return None
         scalar, requests = self._scalar(plan, depth, gain)
         requests.append(_Request(scalar, {Array.LEFT: a, Array.RIGHT: b}, depth))
@@ -83,25 +73,10 @@ class Across:
                 batch = requests[at : at + lanes]
                 self._multiply(batch + batch[-1:] * (lanes - len(batch)))
 
-    def _work(self, plan: Plan, lanes: int) -> int:
-        """The operations of one step's way forward, and of its direct products."""
-        graph = Graph(self._walk.graph.modulus, lanes)
-        graph.specialise = False
-        for number, (a, b) in enumerate(plan.split.forward(*_operands(graph, plan))):
-            if number in plan.split.direct:
-                a.times(b, 1)
-            else:
-                _ = a.vectors, b.vectors
-        return sum(
-            len(node.detail.columns) if isinstance(node.detail, Block) else 1
-            for node in graph.nodes
-            if node.kind is not Kind.ZERO and not (node.kind is Kind.ADD and node.operands == 3)
-        )
-
     def _expand(self, plan: Plan, depth: int, gain: int) -> tuple[_Scalar, list[_Request]]:
         graph = Graph(self._walk.graph.modulus, lanes=1)
-        walk = replace(self._walk, graph=graph, batches=[])
-        a, b = _operands(graph, plan)
+        walk = replace(self._walk, graph=graph, batches=[], kept=[])
+        a, b = operands_for(graph, plan)
         results = walk.multiply(plan, a, b, depth, gain)().vectors
         needed = needed_for(result.node for result in results if result)
         scalar = _Scalar([node for node in graph.nodes if node in needed], results)
@@ -116,7 +91,7 @@ class Across:
                 for rows in zip(
                     *(request.operands[array].vectors for request in batch), strict=True
                 )
-                for column in _transposed(graph, rows)
+                for column in graph.transposed(rows)
             ]
             for array in first.operands
         }
@@ -127,11 +102,12 @@ class Across:
             if node.kind is Kind.INPUT:
                 made[node] = coefficients[node.detail][node.constant].node
             else:
-                graph.step, graph.instance = node.phase // 2, instance + node.instance
+                graph.step, graph.instance = step_of(node.phase), instance + 1 + node.instance
                 args = (made[arg] for arg in node.args)
                 made[node] = graph.fresh(
                     node.kind, *args, detail=node.detail, constant=node.constant
                 )
+                made[node].phase = Part.COMPUTE.of(graph.step)
                 if len({each.constant for each in nodes}) > 1:
                     made[node].per_lane = tuple(each.constant for each in nodes)
 
@@ -141,31 +117,6 @@ class Across:
             result and Signed(made[result.node], result.sign) for result in first.scalar.results
         ]
         chunks = (results[at : at + graph.lanes] for at in range(0, len(results), graph.lanes))
-        blocks = [_transposed(graph, (chunk * graph.lanes)[: graph.lanes]) for chunk in chunks]
+        blocks = [graph.transposed((chunk * graph.lanes)[: graph.lanes]) for chunk in chunks]
         for request, vectors in zip(batch, zip(*blocks, strict=True), strict=True):
             request.product = request.product or Strip.of(graph, vectors, len(results))
-
-
-def _kind(plan: Plan) -> Hashable:
-    children = tuple((type(child).__name__, child.size) for child in plan.split.children)
-    return plan.transform, type(plan.problem).__name__, plan.problem.size, children
-
-
-def _operands(graph: Graph, plan: Plan) -> list[Strip]:
-    """In whole vectors, as computed ones are."""
-    size = plan.problem.size
-    lengths = (2 * size if isinstance(plan.problem, Toeplitz) else size), size
-    strips = []
-    for array, length in zip((Array.LEFT, Array.RIGHT), lengths, strict=True):
-        strip = Strip.reading(graph, Operand(array, length + graph.lanes, False))[:length]
-        strips.append(Strip.of(graph, strip.vectors, length))
-    return strips
-
-
-def _transposed(graph: Graph, rows: Sequence[Vector]) -> list[Signed]:
-    """Each round of unzipping turns the bits of a coefficient's place by one."""
-    nodes = [graph.with_sign(row, 1) for row in rows]
-    for _ in range(len(nodes).bit_length() - 1):
-        pairs = list(zip(nodes[::2], nodes[1::2], strict=True))
-        nodes = [graph.node(Kind.UNZIP, *pair, detail=odd) for odd in (0, 1) for pair in pairs]
-    return [Signed(node) for node in nodes]

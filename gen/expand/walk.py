@@ -26,13 +26,15 @@ class Walk:
     q: int
     scale: int
     instances: Sequence[int]  # at each depth
+    even: frozenset[int] = frozenset()  # steps that skip no work, so that all instances are alike
     batches: list[list[Node]] = field(default_factory=list)  # siblings' products, deepest first
+    kept: list[Node] = field(default_factory=list)  # all the results of the even steps
     promised: int = 0
 
     @classmethod
-    def of(cls, plan: Plan, graph: Graph) -> Self:
+    def of(cls, plan: Plan, graph: Graph, even: frozenset[int]) -> Self:
         instances = [level.total() for level in plan.levels()]
-        return cls(graph, plan.working_modulus, common_scale(plan), instances)
+        return cls(graph, plan.working_modulus, common_scale(plan), instances, even)
 
     @property
     def depth(self) -> int:
@@ -61,8 +63,7 @@ class Walk:
         def back() -> Strip:
             products = [child() for child in children]
             if len(products) > 1:
-                lanes = (lane for product in products for lane in product.lanes)
-                self.batches.append(list(dict.fromkeys(filter(None, map(_node, lanes)))))
+                self.batches.append(_nodes(products))
             self.enter(2 * self.depth - depth, depth)
             return self.settled([split.backward(products)])[0]
 
@@ -76,6 +77,7 @@ class Walk:
         self.graph.step = step
         self.graph.instance += 1
         self.graph.specialise = self.instances[depth] <= _FEW_INSTANCES
+        self.graph.apart = step in self.even
 
     def settled(self, strips: Iterable[Strip]) -> list[Strip]:
         """With no sign pending on what this step computed, as it would make later steps differ."""
@@ -83,18 +85,22 @@ class Walk:
 
         def positive(lane: Lane) -> Lane:
             match lane:
-                case (Signed(node, -1) as vector, at) if node.phase > 2 * graph.step:
+                case (Signed(node, -1) as vector, at) if graph.computed_here(node):
                     return Signed(graph.with_sign(vector, 1)), at
             return lane
 
-        return [Strip(graph, tuple(map(positive, strip.lanes))) for strip in strips]
+        settled = [Strip(graph, tuple(map(positive, strip.lanes))) for strip in strips]
+        if graph.step in self.even:
+            self.kept += filter(graph.computed_here, _nodes(settled))
+        return settled
 
     def evened(self, strips: Sequence[Strip]) -> list[Strip]:
         """With the odd zero, or the odd input that came through untouched, made like the rest."""
         graph = self.graph
         lanes = [lane for strip in strips for lane in strip.lanes]
         untouched = sum(1 for lane in lanes if lane and (_node(lane) or graph.zero).phase < 0)
-        blank = 0 < lanes.count(None) < LARGE_SHARE * len(lanes)
+        share = 1 if graph.step + 1 in self.even else LARGE_SHARE
+        blank = 0 < lanes.count(None) < share * len(lanes)
         copy = 0 < untouched < len(lanes) / 2
 
         def even(vector: Signed | None) -> Signed | None:
@@ -111,6 +117,11 @@ class Walk:
 
 def _node(lane: Lane) -> Node | None:
     return lane[0].node if lane and isinstance(lane[0], Signed) else None
+
+
+def _nodes(strips: Iterable[Strip]) -> list[Node]:
+    lanes = (lane for strip in strips for lane in strip.lanes)
+    return list(dict.fromkeys(filter(None, map(_node, lanes))))
 
 
 def _ready(product: Strip) -> Later:

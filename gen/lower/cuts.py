@@ -5,7 +5,9 @@ Fusing phases saves trips through memory, but makes tasks larger and less alike,
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
+from ..algebra.graph import Part, step_of
 from .costs import ROUND_TENTHS, STAGE_SIZE, STAGE_TENTHS, spills, work
 from .fusion import fused
 from .modulus import Modulus
@@ -14,6 +16,7 @@ from .tasks import Loop, Tasks
 from .terms import Term, terms_of
 
 _GOOD_BODY = 200  # instructions; a shorter one is likely to be unrolled
+_LONG_STEP = 400  # instructions; a longer one is worth taking apart
 _MOST_LOADS, _MOST_STORES = 64, 40  # past these, a fused task would spill more than it saves
 
 
@@ -37,16 +40,29 @@ class Cuts:
     def __init__(self, tasks: Tasks, modulus: Modulus, most: int) -> None:
         """Find the ways that no other beats in both time and size, up to `most` instructions."""
         self._tasks, self._modulus, self._most = tasks, modulus, most
-        # A step's gathering is cut from its arithmetic only at the operands, where it is irregular.
-        phases = tasks.phases
-        self._cuts = [p for p in phases if p % 2 == 0 or p - 1 not in phases[1:]] + [phases[-1] + 1]
+        self.copies: dict[int, int] = {}  # by step, the code that unlike instances add
+        self._long: set[int] = set()
+        self._cuts = [*self._places(), tasks.phases[-1] + 1]
         best: dict[int, list[Option]] = {cut: [] for cut in self._cuts}
-        best[phases[0]].append(Option(0, 0, ()))
+        best[self._cuts[0]].append(Option(0, 0, ()))
         for start in self._cuts[:-1]:
             before = _frontier(best[start], most)
             for stop, option in self._passes_from(start) if before else ():
                 best[stop] += [earlier + option for earlier in before]
         self.options = _frontier(best[self._cuts[-1]], most)
+
+    def _places(self) -> Iterator[int]:
+        """A step is cut within only where lanes move irregularly, which is so at the operands."""
+        for step, found in groupby(self._tasks.phases, key=step_of):
+            phases = list(found)
+            loops = self._tasks.between(range(phases[0], phases[-1] + 1), 0).loops
+            sizes = [len(terms_of(Loop(loop.phases, loop.rounds[:1]))) for loop in loops]
+            self.copies[step] = sum(sizes) - max(sizes)
+            if sum(sizes) > _LONG_STEP:
+                self._long.add(step)
+            transposes = {Part.TRANSPOSE.of(step), Part.TRANSPOSE_BACK.of(step)} & {*phases}
+            first = phases[0] == self._tasks.phases[0]
+            yield from phases if first or transposes or step in self._long else phases[:1]
 
     def _passes_from(self, start: int) -> Iterator[tuple[int, Option]]:
         stops = [cut for cut in self._cuts if cut > start]
@@ -54,6 +70,10 @@ class Cuts:
             stops.pop()  # the result may be an operand, so the pass that writes it cannot read them
         for stop in stops:
             phases = range(start, stop)
+            if stop == stops[0] and step_of(start) in self._long:
+                found = self._tasks.singly(phases)
+                if option := self._priced(found.loops):
+                    yield stop, option
             for shared in (0,) if self._tasks.overlapping.isdisjoint(phases) else (0, 2, 3):
                 found = self._tasks.between(phases, shared)
                 if stop != stops[0] and found.loads > _MOST_LOADS:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
-from ..algebra.graph import Kind, Node
+from ..algebra.graph import Block, Kind, Node
 from ..contract import Contract
 from ..expand import Expansion
 from ..machine import LANES, Array
@@ -55,24 +55,19 @@ class Tasks:
     def between(self, phases: range, shared: int) -> Pass:
         """Problems that read the same coefficients are apart, and each does all its own work,
         unless `shared` has the bit of that operand."""
-        inside = [node for phase in phases for node in self._by_phase.get(phase, ())]
-        numbers: dict[Hashable, int] = {}
-        shape: dict[Node, int] = {}
+        inside = self._inside(phases)
         group: dict[Node, list[Node]] = {}
         first_reader: dict[tuple[Node, int], Node] = {}
         for node in inside:
             members = group[node] = [node]
+            together = node.operands & shared
             for arg in node.args:
-                if arg not in shape:
-                    zero = arg.kind is Kind.ZERO
-                    shape[arg] = _ZERO if zero else self._operand_shapes.get(arg.detail, _SCRATCH)
-                together = node.operands & shared
                 if arg in group and (
                     together or arg.phase < node.phase or arg.instance == node.instance
                 ):
                     other = group[arg]
-                elif node.kind in (Kind.EXT, Kind.PRODUCT) or shape[arg] == _ZERO:
-                    continue  # neighbours' windows overlap, and that would chain them all
+                elif _reads_window(node) or arg.kind is Kind.ZERO:
+                    continue
                 else:
                     other = group[
                         first_reader.setdefault((arg, 0 if together else node.instance), node)
@@ -83,15 +78,40 @@ class Tasks:
                     members += other
                     for member in other:
                         group[member] = members
-            factor = node.constant if node.kind is Kind.PRODUCT else 0
-            key = node.kind.value, node.detail, factor, *[shape[arg] for arg in node.args]
-            shape[node] = numbers.setdefault(key, len(numbers))
 
         stored: dict[int, list[Node]] = {}
         for node in inside:
             if self._needed_until[node] >= phases.stop:
                 stored.setdefault(id(group[node]), []).append(node)
-        return _matched(phases, stored.values(), shape)
+        return _matched(phases, stored.values(), self._shapes(inside))
+
+    def singly(self, phases: range) -> Pass:
+        """A task for each result. That repeats work, but breaks up a chain of shifted sums."""
+        inside = self._inside(phases)
+        stored = ([node] for node in inside if self._needed_until[node] >= phases.stop)
+        return _matched(phases, stored, self._shapes(inside))
+
+    def _inside(self, phases: range) -> list[Node]:
+        return [node for phase in phases for node in self._by_phase.get(phase, ())]
+
+    def _shapes(self, inside: Iterable[Node]) -> dict[Node, int]:
+        """A number that is equal for nodes which are computed alike."""
+        numbers: dict[Hashable, int] = {}
+        shape: dict[Node, int] = {}
+        for node in inside:
+            for arg in node.args:
+                if arg not in shape:
+                    zero = arg.kind is Kind.ZERO
+                    shape[arg] = _ZERO if zero else self._operand_shapes.get(arg.detail, _SCRATCH)
+            factor = node.constant if node.kind is Kind.PRODUCT else 0
+            key = node.kind.value, node.detail, factor, *[shape[arg] for arg in node.args]
+            shape[node] = numbers.setdefault(key, len(numbers))
+        return shape
+
+
+def _reads_window(node: Node) -> bool:
+    """Neighbours' windows overlap, and to join their tasks for that would chain them all."""
+    return node.kind is Kind.EXT or (isinstance(node.detail, Block) and node.detail.lanes > 1)
 
 
 def _matched(phases: range, stored: Iterable[list[Node]], shape: Mapping[Node, int]) -> Pass:

@@ -14,8 +14,8 @@ _LONG_BODY = 450
 _WORTHWHILE, _ESSENTIAL = Fraction(1, 2), 8
 
 
-def unrolled(passes: Sequence[Sequence[Sized]], room: int) -> list[Loop]:
-    """The shortest loops are unrolled in any case, and others while `room` instructions last."""
+def unrolled(passes: Sequence[Sequence[Sized]], room: int, eager: bool) -> list[Loop]:
+    """Unrolled while `room` instructions last, and if `eager` the shortest loops in any case."""
     passes = [list(_jammed(sized)) for sized in passes]
     times = {loop: 1 for loop, _ in chain(*passes)}
     while True:
@@ -23,13 +23,13 @@ def unrolled(passes: Sequence[Sequence[Sized]], room: int) -> list[Loop]:
             (Fraction(saved, max(added, 1)), added, loop, more)
             for loop, length in chain(*passes)
             for more, saved, added in _offers(len(loop.rounds), length, times[loop])
-            if added <= room or saved >= _ESSENTIAL * added
+            if added <= room or (eager and saved >= _ESSENTIAL * added)
         ]
         best = max(offers, key=lambda offer: offer[0], default=None)
         if best is None or best[0] < _WORTHWHILE:
             break
         gain, added, loop, times[loop] = best
-        room -= 0 if gain >= _ESSENTIAL else added
+        room -= 0 if eager and gain >= _ESSENTIAL else added
     parts = ([p for sized in loops for p in _repeated(*sized, times[sized[0]])] for loops in passes)
     return [loop for sized in parts for loop, _ in _jammed(sized)]
 

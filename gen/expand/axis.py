@@ -1,0 +1,112 @@
+"""Choose what lanes hold: neighbouring coefficients, or one coefficient of several problems."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import cache
+
+from ..algebra.graph import Block, Graph, Kind, Node, needed_for
+from ..algebra.problems import FullProduct, Quotient, Toeplitz
+from ..algebra.strip import Operand, Strip
+from ..machine import Array
+from ..plan import Plan
+
+_MAX_SIZE = 64
+
+# Costs are in halves of a cycle, which is what an addition takes.
+_MULTIPLICATION = 4
+_REDUCED = 3  # multiplications, with the reduction, modulo an odd q
+_TRANSPOSITION = 6  # of one vector: three unzips, and a trip through memory
+
+
+def worth_transposing(plan: Plan, modulus: int, lanes: int) -> set[tuple[int, Hashable]]:
+    """The depths and kinds of the problems that cost least with one to a lane."""
+    levels = list(plan.levels())
+    counts = [Counter(map(kind_of, level.elements())) for level in levels]
+    samples = {kind_of(each): each for level in levels for each in level}
+    chosen: set[tuple[int, Hashable]] = set()
+
+    @cache
+    def own(kind: Hashable, lanes: int) -> int:
+        return _step_cost(samples[kind], Graph(modulus, lanes))
+
+    @cache
+    def scalar(plan: Plan) -> int:
+        return own(kind_of(plan), 1) + sum(map(scalar, filter(None, plan.children)))
+
+    @cache
+    def least(plan: Plan, depth: int) -> int:
+        kind, children = kind_of(plan), filter(None, plan.children)
+        along = own(kind, lanes) + sum(least(child, depth + 1) for child in children)
+        count = counts[depth][kind]
+        if plan.problem.size > _MAX_SIZE or count == 1:
+            return along
+        moved = sum(-(-length // lanes) * lanes for length in _lengths(plan))
+        across = (scalar(plan) + _TRANSPOSITION * moved) * -(-count // lanes) // count
+        if across < along:
+            chosen.add((depth, kind))
+        return min(along, across)
+
+    def small(plan: Plan, depth: int) -> Iterator[tuple[Plan, int]]:
+        if plan.problem.size <= _MAX_SIZE:
+            yield plan, depth
+        else:
+            for child in dict.fromkeys(filter(None, plan.children)):
+                yield from small(child, depth + 1)
+
+    for found in small(plan, 0):
+        least(*found)
+    return chosen
+
+
+def kind_of(plan: Plan) -> Hashable:
+    """Problems of one kind differ only in their constants."""
+    children = tuple((type(child).__name__, child.size) for child in plan.split.children)
+    terms = len(plan.problem.modulus.terms) if isinstance(plan.problem, Quotient) else 0
+    return plan.transform, type(plan.problem).__name__, plan.problem.size, terms, children
+
+
+def operands_for(graph: Graph, plan: Plan) -> list[Strip]:
+    left, right, _ = _lengths(plan)
+    return [_computed(graph, Array.LEFT, left), _computed(graph, Array.RIGHT, right)]
+
+
+def _lengths(plan: Plan) -> tuple[int, int, int]:
+    """Of the operands and the product."""
+    problem, size = plan.problem, plan.problem.size
+    return size << isinstance(problem, Toeplitz), size, size << isinstance(problem, FullProduct)
+
+
+def _computed(graph: Graph, array: Array, length: int, start: int = 0) -> Strip:
+    """In whole vectors, as what an earlier step gives is."""
+    whole = Strip.reading(graph, Operand(array, start + length + graph.lanes, False))
+    return Strip.of(graph, whole[start : start + length].vectors, length)
+
+
+def _step_cost(plan: Plan, graph: Graph) -> int:
+    """Of one step, there and back, with its direct products."""
+    graph.specialise = False
+    split, products, results = plan.split, [], []
+    for number, (a, b) in enumerate(split.forward(*operands_for(graph, plan))):
+        if number in split.direct:
+            products.append(a.times(b, 1))
+        else:
+            results += a.vectors + b.vectors
+            child = split.children[number]
+            length = child.size << isinstance(child, FullProduct)
+            products.append(_computed(graph, Array.RESULT, length, sum(map(len, products))))
+    results += split.backward(products).vectors
+    needed = needed_for(result.node for result in results if result)
+    return sum(_cost(node, graph.modulus % 2 == 1) for node in needed)
+
+
+def _cost(node: Node, odd: bool) -> int:
+    reduction = (_REDUCED - 1) * _MULTIPLICATION * odd
+    if isinstance(block := node.detail, Block):
+        # Long products take half a vector at a time, so few rows need only half of them.
+        halves = 1 if odd and 1 < 2 * block.rows <= block.lanes else 2
+        return len(block.columns) * (halves * _MULTIPLICATION // 2 + 1) + reduction
+    if node.kind is Kind.ADD and any(arg.kind is Kind.PRODUCT for arg in node.args):
+        return -reduction  # products accumulate, and their sum is reduced once
+    if node.kind is Kind.SCALE:
+        return _MULTIPLICATION + reduction
+    return node.kind not in (Kind.INPUT, Kind.ZERO)
