@@ -12,8 +12,9 @@ import pytest
 from random_programs import every_byte_operation, every_word_operation, operands, tangle
 
 from ntrugen.emit import ProvedKernel, render
+from ntrugen.emit.stage import stage_code
 from ntrugen.errors import Place
-from ntrugen.machine import Op
+from ntrugen.machine import Instruction, Op, Stage
 from ntrugen.prove import Certificate, execute
 from ntrugen.schedule import schedule
 from ntrugen.spec.model import Spec
@@ -172,3 +173,14 @@ def test_formatting_ignores_the_working_directory(tmp_path, monkeypatch):
     (tmp_path / ".clang-format-ignore").write_text("*\n")
     monkeypatch.chdir(tmp_path)
     assert files("cortex-a72", kernels()[1:2]) == expected
+
+
+def test_a_zero_waits_for_the_last_use_of_its_register():
+    """Otherwise clang moves it up, and with all 32 in use it runs out of registers."""
+    code = (
+        Instruction(Op.ZERO, 1),
+        Instruction(Op.NEG, 2, (1,)),
+        Instruction(Op.ZERO, 1),
+    )
+    lines = stage_code(Stage("s", (), 1, (), (), (), code), {}, neon=True).body
+    assert lines[1].endswith("NG_PIN2(2, 1);")

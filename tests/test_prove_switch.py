@@ -24,7 +24,7 @@ SPECS = {
     "q = 2": (2, "x^8 - 1", ["switch"], "mul_small"),
     "not lifted": (2048, "x^8 - 1", ["switch"], "mul", "{a: [0, 1024], b: [0, 5]}"),
     "ternary": (4591, TRINOMIAL, ["switch"], "mul_small", "{g: [-1, 1]}"),
-    "across": (4591, "x^60 - 1", ["cooley_tukey: [2, 5]"], "mul"),
+    "across": (4591, "x^30 - 1", ["cooley_tukey: [3, 5]"], "mul"),
     "long across": (4591, TRINOMIAL, [*NTT, "cooley_tukey: [2, 2]"], "mul_small"),
 }
 

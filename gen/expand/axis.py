@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import cache
 
+from ..algebra.extension import Extension
 from ..algebra.graph import Block, Graph, Kind, Node, needed_for
-from ..algebra.problems import FullProduct, Quotient, Toeplitz
+from ..algebra.problems import FullProduct, Problem, Quotient, Toeplitz
 from ..algebra.strip import Operand, Strip
 from ..machine import Array
 from ..plan import Plan
@@ -60,9 +61,13 @@ def worth_transposing(plan: Plan, modulus: int, lanes: int) -> set[tuple[int, Ha
 
 def kind_of(plan: Plan) -> Hashable:
     """Problems of one kind differ only in their constants."""
-    children = tuple((type(child).__name__, child.size) for child in plan.split.children)
-    terms = len(plan.problem.modulus.terms) if isinstance(plan.problem, Quotient) else 0
-    return plan.transform, type(plan.problem).__name__, plan.problem.size, terms, children
+    return plan.transform, _form(plan.problem), *map(_form, plan.split.children)
+
+
+def _form(problem: Problem) -> Hashable:
+    terms = len(problem.modulus.terms) if isinstance(problem, Quotient) else 0
+    turns = (axis.turn for axis in problem.axes) if isinstance(problem, Extension) else ()
+    return type(problem), problem.size, terms, *turns
 
 
 def operands_for(graph: Graph, plan: Plan) -> list[Strip]:
