@@ -36,7 +36,8 @@ bench: $(INSTALLED_ALL)
 # Also needs the cross compilers and qemu that .ci/run installs.
 verify: lint test check
 	$(BIN)/python tests/matrix.py --all
-	$(BIN)/python tests/figures.py
+	$(BIN)/python tests/figures.py --write
+	$(BIN)/python tests/published.py
 
 # Leaves out/, which is committed.
 clean:

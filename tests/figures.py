@@ -28,7 +28,7 @@ LLVM_MCA_CORES = {"llvm-mca A72": "cortex-a72", "llvm-mca V2": "neoverse-v2"}
 
 GROWTH_PERCENT = 2
 CODE_LIMIT = 24 * 1024
-STACK_LIMIT = 16 * 1024
+STACK_LIMIT, STACK_LIMIT_DEGREE = 16 * 1024, 900  # larger rings have no limit
 
 
 def ratio(ours: int, theirs: int | None) -> float | None:
@@ -41,13 +41,13 @@ def against_record(kernel: Measured, cycles: int) -> Row:
 
 
 def headline_row(kernel: Measured) -> Row:
-    cycles = min(kernel.modelled(MAIN_CORE).values())
+    cycles = min(kernel.modelled[MAIN_CORE].values())
     ours: Row = {"Kernel": f"`{kernel.name}`", "Modelled Cortex-A72 cycles": cycles}
     return {**ours, **against_record(kernel, cycles)}
 
 
 def main_row(kernel: Measured) -> Row:
-    cycles = kernel.modelled(MAIN_CORE)
+    cycles = kernel.modelled[MAIN_CORE]
     return {
         "Kernel": f"`{kernel.name}`",
         **cycles,
@@ -62,9 +62,9 @@ def other_models_row(kernel: Measured) -> Row:
     llvm_mca = kernel.record.llvm_mca if kernel.record else {}
     row: dict[str, str | float | None] = {"Kernel": f"`{kernel.name}`"}
     for heading, core in OTHER_CORES.items():
-        row[heading] = ratio(max(kernel.modelled(core).values()), modelled.get(core))
+        row[heading] = ratio(max(kernel.modelled[core].values()), modelled.get(core))
     for heading, core in LLVM_MCA_CORES.items():
-        row[heading] = ratio(max(kernel.llvm_mca(core).values()), llvm_mca.get(core))
+        row[heading] = ratio(max(kernel.llvm_mca[core].values()), llvm_mca.get(core))
     return row
 
 
@@ -73,7 +73,7 @@ def figures(kernels: Sequence[Measured]) -> str:
         "Modelled Cortex-A72 cycles, with the faster compiler's ratio to the record, and bytes:",
         table([main_row(kernel) for kernel in kernels]),
         "The slower compiler's ratio to the same record in other models:",
-        table([other_models_row(kernel) for kernel in kernels]),
+        table([other_models_row(kernel) for kernel in kernels if kernel.record]),
     ]
     return "\n\n".join(parts)
 
@@ -87,16 +87,16 @@ def listed_cycles(text: str, compilers: Iterable[str]) -> dict[str, dict[str, in
 
 
 def past_limits(kernel: Measured) -> Iterator[str]:
-    for what, size, limit in (
-        ("code", kernel.code, CODE_LIMIT),
-        ("stack", kernel.stack, STACK_LIMIT),
-    ):
+    limits = [("code", kernel.code, CODE_LIMIT)]
+    if kernel.degree <= STACK_LIMIT_DEGREE:
+        limits.append(("stack", kernel.stack, STACK_LIMIT))
+    for what, size, limit in limits:
         if size > limit:
             yield f"{kernel.name} uses {size:,} bytes of {what}, and the limit is {limit:,}."
 
 
 def past_table(kernel: Measured, listed: dict[str, int]) -> Iterator[str]:
-    for by, cycles in kernel.modelled(MAIN_CORE).items():
+    for by, cycles in kernel.modelled[MAIN_CORE].items():
         print(f"{kernel.name}, {by}: {cycles:,} modelled cycles, {listed[by]:,} in the table")
         if 100 * cycles > (100 + GROWTH_PERCENT) * listed[by]:
             yield (
@@ -135,9 +135,11 @@ def write() -> Iterator[str]:
     kernels = []
     for spec in specs():
         print(f"Building and measuring {spec.name}", flush=True)
-        kernels += measure_kernels(generate(spec, effort="full"), COMPILERS)
+        kernels += measure_kernels(
+            generate(spec, effort="full"), COMPILERS, [*LLVM_MCA_CORES.values()]
+        )
     FIGURES.write(figures(kernels))
-    HEADLINE.write(table([headline_row(kernel) for kernel in kernels]))
+    HEADLINE.write(table([headline_row(kernel) for kernel in kernels if kernel.record]))
     for kernel in kernels:
         yield from past_limits(kernel)
 

@@ -17,6 +17,7 @@ from pathlib import Path
 from c_kernels import toy
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
+from memo import ROOT
 
 from ntrugen.errors import Error
 from ntrugen.pipeline import Generated, generate
@@ -28,7 +29,6 @@ from ntrugen.toolchain.routes import Bare, Hosted, Route
 from ntrugen.toolchain.tools import run
 from ntrugen.toolchain.workspace import function_name, kernel_source, scratch_folder, workspace
 
-ROOT = Path(__file__).resolve().parent.parent
 GCC, CLANG = gcc(), clang("clang-19")
 HOST_GCC, HOST_CLANG = Compiler("gcc", ("gcc",)), Compiler("clang-19", ("clang-19",))
 QEMU = "qemu-aarch64"

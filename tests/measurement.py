@@ -4,12 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
+
+from memo import remembered, sources
 
 from ntrugen.bench.benchmark import build_for_tracing
 from ntrugen.bench.decode import Step
 from ntrugen.bench.model import timeline
 from ntrugen.bench.records import Record, record_for
 from ntrugen.bench.trace import Trace, trace
+from ntrugen.cores import CORES
 from ntrugen.errors import ToolError
 from ntrugen.pipeline import Generated
 from ntrugen.toolchain.compilers import Compiler
@@ -18,6 +22,7 @@ from ntrugen.toolchain.workspace import function_name, scratch_folder, workspace
 
 LLVM_MCA = "llvm-mca-22"
 
+_MODEL = sources("gen/cores.py", "gen/bench/decode.py", "gen/bench/model.py")
 _CALLS = {"bl": "b", "blr": "br"}
 _ENDS_IN_ADDRESS = re.compile(r"b|b\..*|[ct]bn?z|adrp?|ldr(sw)?")
 
@@ -27,38 +32,52 @@ class Measured:
     """One call of a kernel. It needs only the C, and knows nothing of the stages."""
 
     name: str
+    degree: int
     record: Record | None
-    traces: dict[str, Trace]  # by compiler
-
-    def modelled(self, core: str) -> dict[str, int]:
-        return {by: timeline(call.steps, core)[-1] for by, call in self.traces.items()}
-
-    def llvm_mca(self, core: str) -> dict[str, int]:
-        return {by: llvm_mca_cycles(call.steps, core) for by, call in self.traces.items()}
-
-    @property
-    def stack(self) -> int:
-        return max(call.stack_bytes for call in self.traces.values())
-
-    @property
-    def code(self) -> int:
-        return max(call.code_bytes for call in self.traces.values())
+    modelled: dict[str, dict[str, int]]  # by core, then by compiler
+    llvm_mca: dict[str, dict[str, int]]  # likewise, where it was asked for and there is a record
+    stack: int
+    code: int
 
 
-def measure_kernels(generated: Generated, compilers: Mapping[str, Compiler]) -> list[Measured]:
+def measure_kernels(
+    generated: Generated, compilers: Mapping[str, Compiler], llvm_mca: Sequence[str] = ()
+) -> list[Measured]:
     contracts = {function_name(generated, k.contract): k.contract for k in generated.spec.kernels}
+    records = {name: record_for(contract) for name, contract in contracts.items()}
 
     def traces(compiler: Compiler) -> dict[str, Trace]:
         with workspace(generated) as folder:
             program = build_for_tracing(generated, compiler, folder)
             return {name: trace(program, name) for name in contracts}
 
-    with ThreadPoolExecutor() as pool:  # compiling takes most of the time
-        traced = dict(zip(compilers, pool.map(traces, compilers.values()), strict=True))
-    return [
-        Measured(name, record_for(contract), {by: traced[by][name] for by in compilers})
-        for name, contract in contracts.items()
-    ]
+    def measure() -> dict[str, Any]:
+        with ThreadPoolExecutor() as pool:  # compiling takes most of the time
+            traced = dict(zip(compilers, pool.map(traces, compilers.values()), strict=True))
+        return {
+            name: _figures({by: traced[by][name] for by in compilers}, llvm_mca if record else ())
+            for name, record in records.items()
+        }
+
+    code = generated.files[f"{generated.spec.name}.c"]
+    found = remembered(["measure", code, *compilers, *llvm_mca, *_MODEL], measure)
+    degree = generated.spec.ring.degree
+    return [Measured(name, degree, record, **found[name]) for name, record in records.items()]
+
+
+def _figures(calls: Mapping[str, Trace], llvm_mca: Sequence[str]) -> dict[str, Any]:
+    return {
+        "modelled": {
+            core: {by: timeline(call.steps, core)[-1] for by, call in calls.items()}
+            for core in CORES
+        },
+        "llvm_mca": {
+            core: {by: llvm_mca_cycles(call.steps, core) for by, call in calls.items()}
+            for core in llvm_mca
+        },
+        "stack": max(call.stack_bytes for call in calls.values()),
+        "code": max(call.code_bytes for call in calls.values()),
+    }
 
 
 def llvm_mca_cycles(steps: Sequence[Step], core: str) -> int:

@@ -1,18 +1,17 @@
 """The checks on the table of figures can fail, and the table reads back as it was written."""
 
 import figures
+import memo
 import pytest
 from c_kernels import dressed, prototype
 from measurement import Measured, measure_kernels, straight_line
 from tables import Section, table
 
 from ntrugen.bench.decode import Step
-from ntrugen.bench.trace import Trace
 from ntrugen.contract import Ring, default_contract
 from ntrugen.errors import Error
 from ntrugen.polynomial import Polynomial
 from ntrugen.toolchain.compilers import ziglang
-from ntrugen.toolchain.emulator import STACK
 
 RING = Ring(2048, Polynomial.of({677: 1, 0: -1}))
 
@@ -24,9 +23,8 @@ def multiplying(count):
     return dressed(RING, [contract], prototype(contract) + body)
 
 
-def sized(code, stack):
-    steps = [Step(at, "nop", "", [STACK.stop - stack]) for at in range(0, code, 4)]
-    return Measured("toy_mul", None, {"small": Trace(steps[:1], []), "large": Trace(steps, [])})
+def sized(code, stack, degree=900):
+    return Measured("toy_mul", degree, None, {}, {}, stack, code)
 
 
 @pytest.fixture
@@ -37,6 +35,7 @@ def page(monkeypatch, tmp_path):
     monkeypatch.setattr(figures, "FIGURES", section)
     monkeypatch.setattr(figures, "COMPILERS", {"zig": ziglang()})
     monkeypatch.setattr(figures, "specs", lambda: [multiplying(1).spec])
+    monkeypatch.setattr(memo, "FOLDER", tmp_path / "memo")
     return section
 
 
@@ -65,6 +64,13 @@ def test_the_limits_are_exact():
     code, stack = figures.past_limits(sized(24580, 16385))
     assert "24,580 bytes of code" in code
     assert "16,385 bytes of stack" in stack
+    assert not list(figures.past_limits(sized(24576, 16385, degree=901)))
+
+
+def test_a_result_is_kept_for_the_same_inputs_and_a_failure_is_not(page):
+    with pytest.raises(ZeroDivisionError):
+        memo.remembered(["a"], lambda: 1 // 0)
+    assert [memo.remembered([key], lambda n=n: n) for n, key in enumerate("aba")] == [0, 1, 0]
 
 
 def test_only_the_marked_section_is_rewritten(page):

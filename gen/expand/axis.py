@@ -67,7 +67,7 @@ def kind_of(plan: Plan) -> Hashable:
 def _form(problem: Problem) -> Hashable:
     terms = len(problem.modulus.terms) if isinstance(problem, Quotient) else 0
     turns = (axis.turn for axis in problem.axes) if isinstance(problem, Extension) else ()
-    return type(problem), problem.size, terms, *turns
+    return type(problem).__name__, problem.size, terms, *turns
 
 
 def operands_for(graph: Graph, plan: Plan) -> list[Strip]:
