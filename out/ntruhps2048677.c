@@ -495,7 +495,7 @@ static NG_STAGE void ntruhps2048677_mul_split1(const int16_t *left, const int16_
   NG_OP(store)(p2 + 776, v27); NG_PIN1(7);
   v0 = NG_OP(shl_2)(v7); NG_PIN1(0);
   v3 = NG_OP(load)(p1); NG_PIN1(3);
-  v3 = NG_OP(add)(v3, v3); NG_PIN1(3);
+  v3 = NG_OP(add)(v3, v3); NG_PIN2(3, 27);
   v27 = NG_OP(zero)(); NG_PIN3(27, 26, 21);
   v8 = NG_OP(sub)(v26, v21); NG_PIN1(8);
   v21 = NG_OP(load)(p0 + 272); NG_PIN2(21, 12);
