@@ -14,7 +14,7 @@ from test_cli import run, run_apart, without
 
 import ntrugen
 from ntrugen import pipeline
-from ntrugen.explanation import diagram, explain
+from ntrugen.explanation import diagram, explain, facts
 from ntrugen.explanation.facts import StageFacts
 from ntrugen.explanation.tree import fold
 from ntrugen.explanation.work import work
@@ -57,7 +57,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.elements.append((tag, dict(attributes)))
-        if tag != "meta":
+        if tag not in ("meta", "br"):
             self.open.append(tag)
 
     def handle_endtag(self, tag):
@@ -87,6 +87,46 @@ def test_the_tree_folds_like_problems_and_shows_where_they_part():
     assert "  |  * 6 x product modulo x^8 - 1\n" in text and "or 4 more like these" in text
     assert re.search(r"cooley_tukey 3: root of unity = (5|-6);.* scale 3 \(6 so far\)", text)
     assert "bits lost" not in text.lower()
+
+
+@pytest.mark.parametrize(
+    ("q", "modulus", "chain", "counts"),
+    [
+        # 5 coefficients are twisted, and each of 5 sums has 5 products.
+        (17, "x^5 - 3", [], [(5 * 4, 5 * 5 + 5)]),
+        # Zeros are free: the 3 x 3 products overlap in 4 places, and 2 terms fold back twice.
+        (17, "x^3 - x - 1", [], [(4 + 2 * 2, 9)]),
+        # Three butterflies on 8 coefficients, and with 4^2 = -1 a twiddle on half of each.
+        (17, "x^8 + 1", ["cooley_tukey: 2"], [(3 * 8, 3 * 4), (2 * 4 * 3, 2 * (16 + 4))]),
+        # The upper half of each operand is zero, so only the way back adds.
+        (17, "x^4 + 1", ["embed: x^8 - 1", "cooley_tukey: 2"], [(3, 0), (8, 0), (24, 32)]),
+    ],
+)
+def test_a_steps_operations_against_counts_done_on_paper(q, modulus, chain, counts):
+    spec = parse(spec_text(q, modulus, [*chain, "schoolbook"]), "toy.yaml")
+    tree = fold(plan(spec.ring, spec.kernels[0]))
+    assert [(b.additions, b.multiplications) for (b,) in tree.levels()] == counts
+    assert tree.total == tuple(map(sum, zip(*counts, strict=True)))
+
+
+def test_operations_go_to_their_own_branch():
+    text, page = str(explained(ODD)), Page(explained(ODD).html)
+    # 9 blocks of 8 x 8, and triangles of side 4 and 5.
+    for words in ("schoolbook: 504 add, 576 mul", "ly: 6 add, 10 mul", "ly: 10 add, 15 mul"):
+        assert words in text
+    assert "504 add\n576 mul" in page.text
+
+
+def test_a_stage_names_repeated_and_alternative_steps_once():
+    notes = (
+        "Forward: cooley_tukey 2, on a.",
+        "Forward: cooley_tukey 2, on b and 1 more.",
+        "Forward: bruun, on c; cooley_tukey 2, on d.",
+        "Forward: schoolbook, on e.",
+        "Base products.",
+    )
+    wanted = "Forward: cooley_tukey 2 (2 layers); bruun or cooley_tukey 2. Base products."
+    assert facts._brief(notes) == wanted
 
 
 def test_bits_lost_add_up():
@@ -141,8 +181,19 @@ def test_headroom(bounds, lane, headroom):
     assert (stage.lane_bits, stage.headroom) == (lane, headroom)
 
 
-@pytest.mark.parametrize("name", ntrugen.bundled_specs())
-def test_every_bundled_chain_is_drawn_whole_and_fits_the_columns(name):
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ntruhrss701",
+        "sntrup761",
+        "sntrup761_good_schoenhage_bruun",
+        "sntrup761_good_thomas",
+        "sntrup761_monomial_crt",
+        "sntrup761_schoenhage_nussbaumer",
+        "sntrup761_truncated_rader",
+    ],
+)
+def test_each_kind_of_chain_is_drawn_whole_and_fits_the_columns(name):
     spec = load(name)
     tree = plan(spec.ring, spec.kernels[0])
     rows = diagram.rows(fold(tree))

@@ -1,7 +1,7 @@
 """The factorisation as rows of cells: one cell for each problem, as wide as its coefficients."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 
 from .tree import Branch, Member, parts
@@ -34,8 +34,9 @@ Span = tuple[float, float]
 def rows(tree: Branch) -> list[list[Band]]:
     (root,) = tree.members
     levels = [[_cell(tree, root)]]
-    while below := [part for cell in levels[-1] for part in cell.parts]:
-        levels.append(below)
+    while any(cell.parts for cell in levels[-1]):
+        # A problem that is done keeps its place, undrawn, so that the others stay in line.
+        levels.append([part for cell in levels[-1] for part in cell.parts or (replace(cell),)])
     unit = WIDTH / max(map(_size, levels))
     spans = {id(cell): span for level in levels for cell, span in _spread(level, unit)}
     colours = dict(_colours(tree, _COLOURS[0], cycle(_COLOURS[1:])))

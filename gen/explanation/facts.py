@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
@@ -23,9 +24,14 @@ _BITS = (
     f"Modulo a power of two, lanes wrap at 2^{LANE_BITS} and that does no harm. But each factor 2 "
     "in the scale moves the product one bit up its lane, and that bit is lost."
 )
+_TALLY = (
+    "A step's add and mul are on single coefficients, forward and back, for all of its problems. "
+    "Zeros and signs are free. Reductions are not counted, and nothing is shared or dropped."
+)
 _OPERATIONS = (
-    "Operations are the vector instructions of one call. Pipe V0 multiplies, V1 shifts, L loads "
-    "and S stores. Simple operations, which add, compare or permute, may take V0 or V1."
+    "A stage's operations are the vector instructions of one call. Pipe V0 multiplies, V1 "
+    "shifts, L loads and S stores. Simple operations, which add, compare or permute, may take V0 "
+    "or V1."
 )
 _CYCLES = (
     "Cycles are modelled, for Neon on Cortex-A72: the time that the busiest pipe or the dispatch "
@@ -69,7 +75,7 @@ class KernelFacts:
     def promise(self) -> str:
         c = self.contract
         alike = groupby((c.left, c.right, c.result), key=lambda a: f"{a.low}..{a.high}")
-        ranges = " and ".join(f"{', '.join(a.name for a in run)} in {ends}" for ends, run in alike)
+        ranges = "; ".join(f"{', '.join(a.name for a in run)} in {ends}" for ends, run in alike)
         return f"{c.result.name} = {c.left.name} * {c.right.name} modulo {c.ring.q}, with {ranges}"
 
 
@@ -99,7 +105,7 @@ class ChainFacts:
         rows, most = [], 0
         for level in self.tree.levels():
             most = max([most, *(branch.lost[1] for branch in level if branch.lost)])
-            rows.append(("; ".join(dict.fromkeys(branch.step for branch in level)), most))
+            rows.append((" or ".join(dict.fromkeys(branch.step for branch in level)), most))
         return rows
 
 
@@ -117,7 +123,7 @@ class Facts:
         if self.effort == "quick":
             effort += " With `--effort full`, the default of `build`, bounds and counts can differ."
         limits = dict.fromkeys(_BITS if chain.wraps else _BOUNDS for chain in self.chains)
-        return [*limits, _OPERATIONS, _CYCLES, effort]
+        return [_TALLY, *limits, _OPERATIONS, _CYCLES, effort]
 
 
 def gather(generated: Generated, effort: Effort) -> Facts:
@@ -140,6 +146,14 @@ def _brief(notes: tuple[str, ...]) -> str:
     """A stage's notes without the rings, which the tree shows, and with `Forward:` said once."""
     clauses = (re.sub(", on [^;]*", "", note.rstrip(".")).rpartition(": ") for note in notes)
     return " ".join(
-        f"{way}{colon}{'; '.join(what for _, _, what in run)}."
+        f"{way}{colon}{words}."
         for (way, colon), run in groupby(clauses, key=lambda clause: clause[:2])
+        if (words := "; ".join(_layers(what for _, _, what in run)))
     )
+
+
+def _layers(depths: Iterable[str]) -> Iterator[str]:
+    """Steps at one depth are alternatives, and `schoolbook` is in the base products."""
+    steps = (" or ".join(s for s in each.split("; ") if s != "schoolbook") for each in depths)
+    for step, run in groupby(filter(None, steps)):
+        yield step if (count := len(list(run))) == 1 else f"{step} ({count} layers)"

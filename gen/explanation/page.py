@@ -13,13 +13,15 @@ from .work import KINDS, PIPES
 
 _SIGNS = (
     (r"(?<=\d) x (?=\d)| \* ", " \N{MULTIPLICATION SIGN} "),
-    (r"(?<![^ .])-(?=[ \d])", "\N{MINUS SIGN}"),
+    (r"(?<![^ .])-(?=[ \dw-z])", "\N{MINUS SIGN}"),
+    (r"\bZ(?=_)", "\N{DOUBLE-STRUCK CAPITAL Z}"),
     (r"\binf\b", "\N{INFINITY}"),
     (r"\.\.\.", "\N{HORIZONTAL ELLIPSIS}"),
 )
 # Each group is named for the element that will hold it.
 _MARKS = re.compile(
-    r"`(?P<code>[^`]*)`|\^(?P<sup>\d+)|(?:(?<=\b[a-z])|(?<=Z)_)(?P<sub>\d+)|\b(?P<i>[w-z])(?![a-z])"
+    r"`(?P<code>[^`]*)`|\^(?P<sup>\d+)|(?:(?<=\b[a-z])|(?<=\N{DOUBLE-STRUCK CAPITAL Z})_)"
+    r"(?P<sub>\d+)|\b(?P<i>[w-z])(?![a-z])"
 )
 
 

@@ -9,6 +9,7 @@ from .work import KINDS, PIPES, Work
 
 _COLUMNS = 100
 _SHOWN_PROBLEMS = 2
+_TIE = "\N{NO-BREAK SPACE}"
 
 
 def text(facts: Facts) -> str:
@@ -16,9 +17,10 @@ def text(facts: Facts) -> str:
     for chain in facts.chains:
         lines += ["", f"The chain of {chain.kinds}, computed modulo {chain.modulus}", ""]
         lines += _tree(chain.tree, "  ", "  ")
+        lines += ["", "  In all: {:,} add, {:,} mul, on coefficients.".format(*chain.tree.total)]
         if chain.wraps:
             _, lost = chain.lost_bits[-1]
-            lines += ["", f"  Bits lost: {lost} of the {chain.spare_bits} that a lane can spare."]
+            lines += [f"  Bits lost: {lost} of the {chain.spare_bits} that a lane can spare."]
         for kernel in chain.kernels:
             lines += ["", *_kernel(chain, kernel)]
     lines += ["", "Notes", ""]
@@ -28,9 +30,10 @@ def text(facts: Facts) -> str:
 
 
 def _wrapped(words: str, first: str, rest: str) -> list[str]:
-    return textwrap.wrap(
+    lines = textwrap.wrap(
         words, _COLUMNS, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
     )
+    return [line.replace(_TIE, " ") for line in lines]
 
 
 def _tree(branch: Branch, first: str, rest: str) -> Iterator[str]:
@@ -44,8 +47,10 @@ def _tree(branch: Branch, first: str, rest: str) -> Iterator[str]:
         shown.append(f"{len(hidden)} more like these")
     for other in shown:
         yield from _wrapped(other, rail + " " * len(count) + "or ", rail + "    ")
-    remarks = ": " + "; ".join(branch.remarks) if branch.remarks else ""
-    yield from _wrapped(branch.step + remarks, rail + "  > ", rail + "      ")
+    remarks = [*branch.remarks, *_operations(branch.additions, branch.multiplications)]
+    unbroken = "; ".join(remark.replace(" ", _TIE) for remark in remarks)
+    words = f"{branch.step}: {unbroken}" if remarks else branch.step
+    yield from _wrapped(words, rail + "  > ", rail + "      ")
 
     # The trunk goes on below the leaves that it sheds, unless it really divides.
     stems = [child for child in branch.children if child.children] or branch.children
@@ -56,6 +61,11 @@ def _tree(branch: Branch, first: str, rest: str) -> Iterator[str]:
         yield from _tree(side, rest + "+--", rest + ("   " if last else "|  "))
     if trunk:
         yield from _tree(trunk, rest, rest)
+
+
+def _operations(additions: int, multiplications: int) -> list[str]:
+    counts = {"add": additions, "mul": multiplications}
+    return [words] if (words := ", ".join(f"{n:,} {k}" for k, n in counts.items() if n)) else []
 
 
 def _kernel(chain: ChainFacts, kernel: KernelFacts) -> Iterator[str]:

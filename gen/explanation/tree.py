@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ..algebra.problems import Problem
 from ..plan import Plan
+from .tally import Counts, Path, tally
 
-_SHOWN_VALUES = 4
+_SHOWN_VALUES = 3
+_SIGNS = {"root of unity": {"-1"}, "twiddle": {"1"}}
 
 Member = tuple[Problem, Plan | None]  # without a plan, it is multiplied directly
 
@@ -24,6 +26,8 @@ class Branch:
     gain: int  # of this step
     scale: int  # the product of the gains from the root to this step
     lost: tuple[int, int] | None  # modulo a power of two, the bits that those two cost
+    additions: int  # of coefficients, in this step's two ways, for all of the problems
+    multiplications: int
     children: tuple["Branch", ...]
     members: frozenset[Member] = field(compare=False)
 
@@ -37,6 +41,12 @@ class Branch:
             remarks.append(f"bits lost {_with_total(*self.lost)}")
         return remarks
 
+    @property
+    def total(self) -> tuple[int, int]:
+        """The additions and multiplications from here down."""
+        below = [branch for level in self.levels() for branch in level]
+        return sum(b.additions for b in below), sum(b.multiplications for b in below)
+
     def levels(self) -> Iterator[list["Branch"]]:
         level = [self]
         while level:
@@ -45,7 +55,7 @@ class Branch:
 
 
 def fold(plan: Plan) -> Branch:
-    return _branch(Counter([(plan.problem, plan)]), 1)
+    return _branch(Counter([(plan.problem, plan)]), 1, (), tally(plan, _likeness))
 
 
 def parts(plan: Plan | None) -> list[Member]:
@@ -55,8 +65,8 @@ def parts(plan: Plan | None) -> list[Member]:
     return list(zip(plan.split.children, plan.children, strict=True))
 
 
-def _branch(members: Counter[Member], scale: int) -> Branch:
-    alike: dict[object, Counter[Member]] = defaultdict(Counter)
+def _branch(members: Counter[Member], scale: int, path: Path, counts: Counts) -> Branch:
+    alike: dict[Hashable, Counter[Member]] = defaultdict(Counter)
     for (_, plan), count in members.items():
         for part in parts(plan):
             alike[_likeness(*part)][part] += count
@@ -72,14 +82,16 @@ def _branch(members: Counter[Member], scale: int) -> Branch:
         gain=gain,
         scale=scale,
         lost=None if problem.q % 2 else (_twos(gain), _twos(scale)),
-        children=tuple(_branch(like, scale) for like in alike.values()),
+        additions=counts[path, "add"],
+        multiplications=counts[path, "mul"],
+        children=tuple(_branch(like, scale, (*path, key), counts) for key, like in alike.items()),
         members=frozenset(members),
     )
 
 
-def _likeness(problem: Problem, plan: Plan | None) -> object:
+def _likeness(problem: Problem, plan: Plan | None) -> Hashable:
     step = plan and (str(plan.transform), plan.split.gain)
-    return type(problem), problem.q, problem.size, step
+    return type(problem).__name__, problem.q, problem.size, step
 
 
 def _constants(plans: Iterable[Plan]) -> tuple[tuple[str, str], ...]:
@@ -87,7 +99,11 @@ def _constants(plans: Iterable[Plan]) -> tuple[tuple[str, str], ...]:
     for plan in plans:
         for name, value in plan.split.constants:
             values[name][value] = None
-    return tuple((name, _some(list(each))) for name, each in values.items())
+    # A sign goes without saying, as the root of a radix 2 or as no twiddle at all.
+    said = (
+        (name, list(each)) for name, each in values.items() if set(each) - _SIGNS.get(name, set())
+    )
+    return tuple((name, _some(each)) for name, each in said)
 
 
 def _some(values: list[str]) -> str:

@@ -7,7 +7,7 @@ from math import ceil
 from ..machine import Op, Stage
 from ..schedule.graph import CORE, cost
 
-PIPES = ("V0", "V1", "L", "S")
+PIPES = {"V0": "mul, add", "V1": "shift, add", "L": "load", "S": "store"}
 KINDS = ("mul", "simple", "shift", "load", "store")
 
 
