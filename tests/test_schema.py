@@ -116,6 +116,11 @@ def test_every_step_is_there_with_its_docstring():
     assert "(Rader, 1968)" in STEPS["rader"]["description"]
 
 
+@pytest.mark.parametrize("name", transforms())
+def test_every_argument_is_described(name):
+    assert all(each["description"] for each in STEPS[name]["anyOf"][0]["properties"].values())
+
+
 def test_a_new_transform_appears_by_itself(monkeypatch):
     class Novel(transforms()["rader"]):
         """Splits in a

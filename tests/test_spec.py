@@ -146,6 +146,7 @@ REFUSALS = [
     (edited("demo", '"demo'), 2, "Close each bracket and quote"),
     (edited("demo", '"\\UFFFFFFFF"'), 2, "escape"),
     (edited("demo", "@demo"), 2, "A comment starts with #"),
+    (f"```yaml\n{SPEC}```\n", 1, "Markdown fence"),
     (edited("target: ", "target:"), 6, "a colon and a space"),
     (edited("  modulus", "   modulus"), 5, "indentation"),
     (edited("4591", "!!python/name:os.getcwd"), 4, "no YAML tags"),

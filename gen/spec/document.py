@@ -45,6 +45,8 @@ def _syntax_error(error: MarkedYAMLError, file: str) -> SpecError:
         mark = error.context_mark  # where it opens, which may be far above where the parser stops
     elif "simple key" in context:
         mark = error.context_mark
+    elif "'`'" in problem:
+        remedy = "Remove the backticks, and any Markdown fence around the spec."
     elif "next token" in context:
         remedy = "Remove that character. A comment starts with #."
     return SpecError(f"this is not valid YAML: {problem}", remedy, Place(file, mark.line + 1))

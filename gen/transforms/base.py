@@ -9,9 +9,11 @@ from ..algebra.problems import Problem, Split
 
 
 class Transform(BaseModel):
-    """A step of a chain. Its fields are what a spec may write."""
+    """A step of a chain. Its fields are what a spec may write. Editors show their docstrings."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", arbitrary_types_allowed=True, use_attribute_docstrings=True
+    )
 
     name: ClassVar[str]
     shorthand: ClassVar[str | None] = None  # the field that `- name: VALUE` sets

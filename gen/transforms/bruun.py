@@ -20,7 +20,8 @@ class Bruun(Transform):
     name = "bruun"
     shorthand = "alpha"
 
-    alpha: tuple[Integer, ...] = ()  # one, or a list of which each factor takes the first that fits
+    alpha: tuple[Integer, ...] = ()
+    """Its square is 2 for x^(4k) + c. Of a list, each factor takes the first that fits."""
 
     @field_validator("alpha", mode="before")
     @classmethod

@@ -19,7 +19,8 @@ class CooleyTukey(Transform):
     name = "cooley_tukey"
     shorthand = "radix"
 
-    radix: tuple[Integer, ...]  # one, or a list to apply in turn
+    radix: tuple[Integer, ...]
+    """One, or a list to apply in turn. Each of its primes must divide q - 1."""
 
     @field_validator("radix", mode="before")
     @classmethod

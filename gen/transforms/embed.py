@@ -11,6 +11,7 @@ class Embed(Transform):
     shorthand = "modulus"
 
     modulus: PolynomialText
+    """Monic, and of degree 2n - 1 or more for a ring of degree n."""
 
     def __str__(self) -> str:
         return f"embed {self.modulus}"

@@ -26,7 +26,9 @@ class GoodThomas(Transform):
     shorthand = "dimensions"
 
     dimensions: tuple[Integer, ...] = Field(min_length=1, max_length=MAX_DIMENSIONS)
-    block: Integer | None = None  # the coefficients that move together
+    """Pairwise coprime sizes, whose product divides the degree."""
+    block: Integer | None = None
+    """The coefficients that move together: the degree over the product of the dimensions."""
 
     def __str__(self) -> str:
         return f"good_thomas {' x '.join(map(str, self.dimensions))}"

@@ -17,6 +17,7 @@ class Karatsuba(Transform):
     shorthand = "ways"
 
     ways: Integer = 2
+    """2 or 3."""
 
     def __str__(self) -> str:
         return "karatsuba" if self.ways == 2 else f"karatsuba {self.ways}"

@@ -18,7 +18,8 @@ class Nussbaumer(Transform):
     name = "nussbaumer"
     shorthand = "block"
 
-    block: Integer  # the coefficients in a piece
+    block: Integer
+    """The coefficients in a piece. It must divide the degree."""
 
     def __str__(self) -> str:
         return f"nussbaumer {self.block}"

@@ -11,6 +11,7 @@ class ToProduct(Transform):
     shorthand = "size"
 
     size: Integer | None = None
+    """The size to pad to. If it is left out, nothing is padded."""
 
     def __str__(self) -> str:
         return "product" if self.size is None else f"product {self.size}"

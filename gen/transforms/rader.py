@@ -14,8 +14,11 @@ class Rader(Transform):
     shorthand = "prime"
 
     prime: Integer
-    generator: Integer | None = None  # of the units modulo the prime
-    root: Integer | None = None  # of unity modulo q
+    """The length of the transform: an odd prime that divides q - 1."""
+    generator: Integer | None = None
+    """Of the units modulo the prime. It orders the convolution, and is derived if left out."""
+    root: Integer | None = None
+    """A root of unity of that order modulo q. It is derived if left out."""
 
     def __str__(self) -> str:
         return f"rader {self.prime}"

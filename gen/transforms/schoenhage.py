@@ -19,7 +19,8 @@ class Schoenhage(Transform):
     name = "schoenhage"
     shorthand = "block"
 
-    block: Integer  # the coefficients in a piece
+    block: Integer
+    """The coefficients in a piece. It must divide the degree."""
 
     def __str__(self) -> str:
         return f"schoenhage {self.block}"

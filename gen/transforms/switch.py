@@ -19,7 +19,9 @@ class Switch(Transform):
     shorthand = "prime"
 
     prime: Integer | None = None
-    order: Integer = 2  # of a root of unity that the prime must have
+    """Between 2^16 and 2^28. If it is left out, the least that will do is taken."""
+    order: Integer = 2
+    """Of a root of unity that the prime must have."""
 
     def __str__(self) -> str:
         return "switch" if self.prime is None else f"switch {self.prime}"

@@ -15,6 +15,7 @@ class ToToeplitz(Transform):
     shorthand = "size"
 
     size: Integer | None = None
+    """The size to pad to. If it is left out, nothing is padded."""
 
     def __str__(self) -> str:
         return "toeplitz" if self.size is None else f"toeplitz {self.size}"

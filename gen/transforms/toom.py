@@ -25,8 +25,11 @@ class Toom(Transform):
     shorthand = "ways"
 
     ways: Integer | None = None
+    """How many pieces. It follows from the points, if they are given."""
     points: tuple[Point, ...] = ()
+    """Whole numbers, fractions and inf. A split m ways takes 2m - 1."""
     factors: tuple[PolynomialText, ...] = ()
+    """Monic quadratics, each of which stands for two points."""
 
     def __str__(self) -> str:
         named = ["inf" if point is None else str(point) for point in self.points]

@@ -25,6 +25,7 @@ class Truncate(Transform):
     shorthand = "factors"
 
     factors: tuple[PolynomialText, ...] = Field(min_length=2, max_length=MAX_FACTORS)
+    """Monic and coprime. They split the modulus, or their degrees add up to 2n - 1 or more."""
 
     def __str__(self) -> str:
         return f"truncate {''.join(f'({factor})' for factor in self.factors)}"

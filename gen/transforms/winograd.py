@@ -14,7 +14,9 @@ class Winograd(Transform):
     shorthand = "radix"
 
     radix: Integer
-    root: Integer | None = None  # of unity modulo q
+    """A power of an odd prime, which divides q - 1."""
+    root: Integer | None = None
+    """A root of unity of that order modulo q. It is derived if left out."""
 
     def __str__(self) -> str:
         return f"winograd {self.radix}"

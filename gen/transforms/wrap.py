@@ -18,7 +18,9 @@ class Wrap(Transform):
     shorthand = "modulus"
 
     modulus: PolynomialText
-    low: Integer | None = None  # how many coefficients the low triangle gives; half, if left out
+    """x^m - 1 or x^m + 1, with m from n to 2n - 2 for a ring of degree n."""
+    low: Integer | None = None
+    """How many of the coefficients that wrap the low triangle gives. By default, half."""
 
     def __str__(self) -> str:
         return f"wrap {self.modulus}"
