@@ -1,6 +1,7 @@
 """The proof from end to end, and what it establishes."""
 
 import gc
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ class Certificate:
     output_range: Interval
     # Of what each stage stores and the result depends on. None for mere residues modulo 2^16.
     stage_bounds: tuple[Interval | None, ...]
+    # For an odd modulus, the largest share of its range that any lane in each stage may fill,
+    # of those that must not wrap. The final reduction, which is tried exhaustively, is left out.
+    stage_peaks: tuple[float, ...] = ()
 
     def summary(self) -> dict[str, object]:
         return {
@@ -36,7 +40,7 @@ class Certificate:
 
 
 @contextmanager
-def _without_cycle_collection() -> Iterator[None]:
+def without_cycle_collection() -> Iterator[None]:
     """A proof makes millions of objects and no cycle, and the search for one costs a tenth."""
     enabled = gc.isenabled()
     gc.disable()
@@ -47,7 +51,7 @@ def _without_cycle_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_without_cycle_collection()
+@without_cycle_collection()
 def prove(contract: Contract, program: Program) -> Certificate:
     """Shows that the program keeps the contract for all operands, or raises ProofError."""
     claim = Claim(contract, program.modulus)
@@ -57,13 +61,23 @@ def prove(contract: Contract, program: Program) -> Certificate:
         bounds = prove_graph(claim, trace.graph, trace.outputs, stored)
     output_range = _hull(trace.outputs, bounds)
     assert output_range
-    analysis = "bounds on linear forms" if claim.working % 2 else "degrees"
     return Certificate(
-        f"{analysis} modulo {claim.working}, a random identity test, exhaustive final reduction",
+        claim.method,
         claim.trials(),
         output_range,
         tuple(_hull(a + b, bounds) for a, b in zip(trace.stored, trace.written, strict=True)),
+        _peaks(trace, bounds) if claim.working % 2 else (),
     )
+
+
+def _peaks(trace: Trace, bounds: Mapping[int, Interval | None]) -> tuple[float, ...]:
+    peaks, graph = [0.0] * len(trace.starts), trace.graph
+    for node, reach in bounds.items():
+        stage = bisect_right(trace.starts, node) - 1
+        if reach and stage >= 0 and node not in graph.constants:
+            share = max(-reach[0], reach[1] + 1) / (1 << graph.nodes[node][1] - 1)
+            peaks[stage] = max(peaks[stage], share)
+    return tuple(peaks)
 
 
 def prove_graph(
@@ -75,20 +89,26 @@ def prove_graph(
     variables, lift_bounds = find_variables(claim, whole, roots)
     lanes = [find_lane(claim, graph, output, roots) for output in outputs]
     chain = Cone(graph, lanes, variables)
+    known: dict[int, Interval] = {}
+    moduli, shifts = [claim.working] * len(lanes), list[int]()
     if claim.working % 2:
         known = analyse_odd(chain, variables, claim.working, watched)
     else:
-        analyse_wrapping(chain, variables)
-        known = {}
-    scales = claim.test(Cone(graph, lanes) if claim.exact else chain)
-    ranges = [known.get(lane, (-0x8000, 0x7FFF)) for lane in lanes]
-    endings = check_endings(claim, graph, outputs, lanes, scales, ranges)
+        precisions, shifts = analyse_wrapping(chain, variables)
+        moduli = [1 << precision for precision in precisions]
+    multiples = claim.test(graph, lanes, moduli, shifts)
+    ranges = [known.get(lane) or _whole_range(graph.nodes[lane][1]) for lane in lanes]
+    endings = check_endings(claim, graph, outputs, lanes, multiples, ranges)
     bounds: dict[int, Interval | None] = dict.fromkeys(watched.intersection(whole.order))
     bounds.update({node: (k, k) for node, k in graph.constants.items() if node in bounds})
     bounds.update(lift_bounds)
     if claim.working % 2:
-        bounds.update(endings | known)
+        bounds.update({node: endings[node] for node in watched.intersection(endings)} | known)
     return bounds | {output: endings[output] for output in outputs}
+
+
+def _whole_range(bits: int) -> Interval:
+    return -1 << bits - 1, (1 << bits - 1) - 1
 
 
 def _hull(nodes: Iterable[int], bounds: Mapping[int, Interval | None]) -> Interval | None:

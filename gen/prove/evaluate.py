@@ -73,12 +73,14 @@ def _scalar(value: int, bits: int) -> NDArray[Any]:
     return np.array(signed(value, bits), TYPES[bits])
 
 
-def run(cone: Cone, left: Integers, right: Integers) -> Integers:
+def run(
+    cone: Cone, left: Integers, right: Integers, junk: Mapping[int, Integers] | None = None
+) -> Integers:
     """The cone's targets for these operands. All three have a leading batch axis."""
     operands, nodes = (left.T, right.T), cone.graph.nodes
     inputs = (node for node in cone.order if nodes[node][0] == INPUT)
     given = {node: operands[nodes[node][6]][nodes[node][5]] for node in inputs}
-    return evaluate(cone, given, len(left)).T
+    return evaluate(cone, {**given, **(junk or {})}, len(left)).T
 
 
 def as_type(values: Integers, ctype: CType) -> Integers:

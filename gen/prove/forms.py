@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 LEFT: Final = 1
 RIGHT: Final = 2
 DIRTY: Final = 4  # not known to be a polynomial in the operands at all
+JUNK: Final = 8  # what nothing has written, taken as a third operand
 
 NOT_BILINEAR = "both factors of a product depend on the same operand"
 

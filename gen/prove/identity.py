@@ -5,6 +5,7 @@ ones expose it with a probability that depends only on the modulus and the opera
 """
 
 import secrets
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import gcd
@@ -16,11 +17,13 @@ from ..contract import Argument, Contract
 from ..errors import ProofError
 from ..polynomial import Polynomial
 from .evaluate import Integers, run
-from .graph import Cone, Unproved
+from .graph import Cone, Graph, Unproved
 from .trace import REMEDY
 
 SECURITY = 128  # a wrong program passes with probability at most 2^-SECURITY
 WORD, LONG_WORD = 1 << 16, 1 << 32
+
+Multiple = tuple[int, int]  # a scale s and a modulus m: a lane is s P modulo m
 
 
 class Claim:
@@ -28,11 +31,12 @@ class Claim:
 
     P is a coefficient of the lifted operands' product. It is known modulo q, or else it is an
     integer, from the ring over Z whose modulus has centred coefficients. That is so in `mul3`,
-    and in a kernel that has switched to a large prime.
+    and in a kernel that has switched to a large prime. `junk` is the undefined nodes that may take
+    part, modulo a power of two, provided that they cancel.
     """
 
-    def __init__(self, contract: Contract, hint: int) -> None:
-        ring, self.contract = contract.ring, contract
+    def __init__(self, contract: Contract, hint: int, junk: Sequence[int] = ()) -> None:
+        ring, self.contract, self.junk = contract.ring, contract, () if hint % 2 else junk
         self.switched = WORD < hint < LONG_WORD // 2 and isprime(hint)
         self.exact = contract.kind == "mul3" or self.switched
         if not (self.switched or (1 < hint <= WORD and (WORD % hint == 0 or isprime(hint)))):
@@ -41,6 +45,13 @@ class Claim:
             raise ProofError(f"the program computes modulo {hint} and not {ring.q}", REMEDY)
         self.working, self.prime = (hint, hint) if hint % 2 else (WORD, 2)
         self.polynomial = ring.modulus.modulo(ring.q)
+
+    @property
+    def method(self) -> str:
+        analysis = "bounds on linear forms" if self.working % 2 else "degrees"
+        return (
+            f"{analysis} modulo {self.working}, a random identity test, exhaustive final reduction"
+        )
 
     def lift(self, argument: Argument, values: Integers) -> Integers:
         """The integers that a kernel multiplies in place of these coefficients."""
@@ -59,13 +70,9 @@ class Claim:
         )
         return left * right * product_bound(self.polynomial, self.working)
 
-    def modulus(self, scale: int) -> int:
-        """Modulo which `scale` times P is known."""
-        return self.working if self.exact else gcd(self.working, self.contract.ring.q * scale)
-
-    def products(self, lane: int, scale: int) -> range:
+    def products(self, lane: int, multiple: Multiple) -> range:
         """Values of P that stand for all it can take, both in the lane and modulo q."""
-        q, modulus = self.contract.ring.q, self.modulus(scale)
+        q, (scale, modulus) = self.contract.ring.q, multiple
         period = modulus // gcd(modulus, scale)
         if period % q == 0:
             return range(period)
@@ -95,35 +102,48 @@ class Claim:
 
     def trials(self) -> int:
         (_, left), (_, right) = map(self.samples, (self.contract.left, self.contract.right))
-        miss = 1 - (1 - left) * (1 - right)
+        miss = 1 - (1 - left) * (1 - right) / (2 if self.junk else 1)
         count = 1
         while miss**count > Fraction(1, 1 << SECURITY):
             count += 1
         return count
 
-    def test(self, lanes: Cone) -> list[int]:
-        """Finds the scale of each of the cone's targets, and tests that it holds that times P."""
-        contract, n = self.contract, self.contract.ring.degree
+    def test(
+        self, graph: Graph, lanes: Sequence[int], moduli: Sequence[int], shifts: Sequence[int]
+    ) -> list[Multiple]:
+        """Finds and tests what each lane holds, modulo at most its modulus.
+
+        It also tests that the shifts drop only zeros. The first that did not would drop a nonzero
+        affine function, which is as easily caught.
+        """
+        contract, n, trials = self.contract, self.contract.ring.degree, self.trials()
         left, right = (
-            _draw(self.samples(argument)[0], self.trials() * n).reshape(-1, n)
+            _draw(self.samples(argument)[0], trials * n).reshape(-1, n)
             for argument in (contract.left, contract.right)
         )
         # One fixed product, 1 times (1 + x + x^2 + ...), shows the scales before chance has a say.
         one, ones = np.eye(1, n, dtype=np.int64), np.ones((1, n), np.int64)
-        held = run(lanes, np.vstack([one, left]), np.vstack([ones, right]))
+        junk = {node: np.append(0, _draw(np.arange(2), trials)) for node in self.junk}
+        nodes, count = graph.nodes, len(lanes)
+        wanted = Cone(graph, [*lanes, *(nodes[node][3] for node in shifts)])
+        held = run(wanted, np.vstack([one, left]), np.vstack([ones, right]), junk)
+        for node, shifted in zip(shifts, held[1:, count:].T, strict=True):
+            if (shifted % (1 << nodes[node][6])).any():
+                raise Unproved(node, "a shift drops bits that are not always zero")
         signs = self.lift(contract.left, ones[0]) * self.lift(contract.right, ones[0])
-        found = held[0] * signs % self.working
-        scales: list[int] = found.tolist()
+        scales = held[0, :count] * signs % moduli
+        # Unless P is an integer, it is known only modulo q.
+        known = np.array(moduli) if self.exact else np.gcd(moduli, contract.ring.q * scales)
         lifted = self.lift(contract.left, left), self.lift(contract.right, right)
         products = ring_product(self.polynomial, self.working, *lifted)
-        wrong = ((held[1:] - found * products) % [self.modulus(s) for s in scales]).any(axis=0)
+        wrong = ((held[1:, :count] - scales * products) % known).any(axis=0)
         if wrong.any():
             index = int(wrong.argmax())
             raise Unproved(
-                lanes.targets[index],
+                lanes[index],
                 f"coefficient {index} is not that of the product in {contract.ring}",
             )
-        return scales
+        return list(zip(scales.tolist(), known.tolist(), strict=True))
 
 
 def _draw(values: Integers, count: int) -> Integers:

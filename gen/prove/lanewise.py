@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from .evaluate import Integers, as_type, evaluate
-from .forms import LEFT, RIGHT, Atom
+from .forms import JUNK, LEFT, RIGHT, Atom
 from .graph import INPUT, SUM, Cone, Graph, Interval, Unproved
-from .identity import Claim
+from .identity import Claim, Multiple
 
 MAX_CASES, BATCH = 1 << 29, 1 << 14
 
@@ -42,13 +42,12 @@ def find_lane(claim: Claim, graph: Graph, output: int, roots: Mapping[int, int])
     A long lane has too many values to try until its last reduction modulo the large prime.
     """
     root = roots.get(output, output)
-    if claim.switched:
-        for node in reversed(Cone(graph, [output], {root}).order):
-            kind, _, _, _, _, k, _ = graph.nodes[node]
-            reduces = kind == SUM and abs(k) == claim.working
-            if reduces and root not in Cone(graph, [output], {root, node}).order:
-                return node
-    return root
+    if not claim.switched:
+        return root
+    order, nodes = Cone(graph, [output], {root}).order, graph.nodes
+    multiples = (n for n in order if nodes[n][0] == SUM and abs(nodes[n][5]) == claim.working)
+    later = order[order.index(max(multiples, default=root)) :]
+    return next(n for n in later if n == root or root not in Cone(graph, [output], {root, n}).order)
 
 
 def find_variables(
@@ -56,7 +55,7 @@ def find_variables(
 ) -> tuple[dict[int, Atom], dict[int, Interval]]:
     """The nodes that hold a lifted coefficient, and the bounds of all that were tried."""
     nodes = cone.graph.nodes
-    variables: dict[int, Atom] = {}
+    variables = {node: Atom(0, 0, JUNK) for node in claim.junk}
     bounds: dict[int, Interval] = {}
     for side, argument in enumerate((claim.contract.left, claim.contract.right)):
         raw = np.arange(argument.low, argument.high + 1)
@@ -98,21 +97,21 @@ def check_endings(
     graph: Graph,
     outputs: Sequence[int],
     lanes: Sequence[int],
-    scales: Sequence[int],
+    multiples: Sequence[Multiple],
     ranges: Sequence[Interval],
 ) -> dict[int, Interval]:
-    """Shows each output right, given that its lane is in range and is `scale` times the product.
+    """Shows each output right, given that its lane is in range and holds that multiple of P.
 
     Returns the bounds of the nodes from lane to output, with outputs as C reads them.
     """
-    alike: dict[tuple[int, Shape], list[tuple[Cone, int, Interval]]] = {}
-    for output, lane, scale, reach in zip(outputs, lanes, scales, ranges, strict=True):
+    alike: dict[tuple[Multiple, Shape], list[tuple[Cone, int, Interval]]] = {}
+    for output, lane, held, reach in zip(outputs, lanes, multiples, ranges, strict=True):
         cone = Cone(graph, [output], {lane})
-        alike.setdefault((scale, _shape(cone, lane)), []).append((cone, lane, reach))
+        alike.setdefault((held, _shape(cone, lane)), []).append((cone, lane, reach))
     bounds: dict[int, Interval] = {}
-    for (scale, _), group in alike.items():
+    for (held, _), group in alike.items():
         lows, highs = zip(*(reach for _, _, reach in group), strict=True)
-        tables = _tabulate(claim, *group[0][:2], scale, (min(lows), max(highs)))
+        tables = _tabulate(claim, *group[0][:2], held, (min(lows), max(highs)))
         for cone, _, _ in group:
             bounds.update(zip(cone.order, tables, strict=True))
     return bounds
@@ -130,11 +129,13 @@ def _shape(cone: Cone, lane: int) -> Shape:
     return tuple(shape)
 
 
-def _tabulate(claim: Claim, cone: Cone, lane: int, scale: int, reach: Interval) -> list[Interval]:
+def _tabulate(
+    claim: Claim, cone: Cone, lane: int, held: Multiple, reach: Interval
+) -> list[Interval]:
     """Tries one ending on every possible value of its lane, and bounds each of its nodes."""
     result, q, output = claim.contract.result, claim.contract.ring.q, cone.targets[0]
     steps, ends = Cone(cone.graph, cone.order, {lane}), []
-    for values, products in _cases(claim, lane, scale, reach):
+    for values, products in _cases(claim, lane, held, reach):
         tables = evaluate(steps, {lane: values}, len(values))
         got = tables[-1] = as_type(tables[-1], result.ctype)  # the output is the newest node
         wrong = ((got - products) % q != 0) | (got < result.low) | (got > result.high)
@@ -150,13 +151,13 @@ def _tabulate(claim: Claim, cone: Cone, lane: int, scale: int, reach: Interval) 
 
 
 def _cases(
-    claim: Claim, lane: int, scale: int, reach: Interval
+    claim: Claim, lane: int, held: Multiple, reach: Interval
 ) -> Iterator[tuple[Integers, Integers]]:
-    """Batches of each value within `reach` that is `scale` times a possible P, and of that P."""
-    modulus, every = claim.modulus(scale), claim.products(lane, scale)
-    turns = np.arange(0, reach[1] - reach[0] + 1, modulus)[:, None]
-    if len(every) * len(turns) > MAX_CASES:
+    """Batches of each value within `reach` that is the multiple of a possible P, and of that P."""
+    (scale, modulus), every = held, claim.products(lane, held)
+    if len(every) * ((reach[1] - reach[0]) // modulus + 1) > MAX_CASES:
         raise Unproved(lane, f"a lane of {reach[0]}..{reach[1]} has too many values to try")
+    turns = np.arange(0, reach[1] - reach[0] + 1, modulus)[:, None]
     for start in range(every.start, every.stop, BATCH):
         products = np.arange(start, min(start + BATCH, every.stop))
         values = (scale * products - reach[0]) % modulus + reach[0] + turns

@@ -5,41 +5,22 @@ the value itself matters, it equals its form if the form's bounds fit the lane.
 """
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
 
 from .forms import DIRTY, LEFT, NOT_BILINEAR, ONE, Atom, Form, Product, measure, plus
-from .graph import CONSTANT, FLOOR, PRODUCT, SUM, ZERO, Cone, Interval, Unproved, unusable
-
-Value = tuple[Form, int, int, int]  # a form that equals the lane, its bounds and its degree
-
-
-@dataclass(slots=True, eq=False)
-class Quotient(Atom):
-    """The Q of Barrett's identity q Q = c x - r, in which r is small and congruent to c x."""
-
-    node: int
-    c: int
-    x: Form
-    r: Atom
-
-
-@dataclass(slots=True, eq=False)
-class Wrapped(Atom):
-    """A lane whose form may not fit. It is harmless only as Montgomery's multiple of q."""
-
-    node: int
-    bits: int
-    form: Form
-    reach: Interval
+from .graph import CONSTANT, FLOOR, PRODUCT, SUM, Cone, Interval, Unproved, unusable
+from .quotients import Quotient, Value, Wrapped, blame, floor, paired, plus_multiple
 
 
 def analyse_odd(
     cone: Cone, variables: Mapping[int, Atom], q: int, watched: Container[int]
 ) -> dict[int, Interval]:
-    """Shows that the cone's targets are bi-affine. Returns their bounds and the watched nodes'."""
+    """Shows that the cone's targets are bi-affine.
+
+    Returns their bounds, the watched nodes', and those of every lane that had to hold its value.
+    """
     analysis = _Analysis(cone, q)
     forms, values = analysis.forms, analysis.values
-    bounds = {}
+    bounds = analysis.bounds
     for node in cone.order:
         forms[node] = {variables[node]: 1} if node in variables else analysis.form(node)
         if node in watched:
@@ -55,6 +36,7 @@ class _Analysis:
         self.nodes, self.constants, self.q = cone.graph.nodes, cone.graph.constants, q
         self.forms: dict[int, Form] = {}
         self.values: dict[int, Value] = {}
+        self.bounds: dict[int, Interval] = {}
 
     def form(self, node: int) -> Form:
         nodes, forms = self.nodes, self.forms
@@ -65,9 +47,12 @@ class _Analysis:
             if kind == PRODUCT:
                 return base | {self._product(node, b, c): k}
             term = forms[b] if nodes[b][1] >= bits else self.value(b)[0]
-            return plus(base, k, term) if k % self.q else self._plus_multiple_of_q(base, k, term)
+            if k % self.q == 0:
+                return plus_multiple(self.q, base, k, term)
+            total = plus(base, k, term)
+            return paired(self.q, total) if len(total) == 2 else total
         if kind == FLOOR and a in self.constants:
-            return {self._floor(node, a, k, b, s): 1}
+            return {floor(self.q, node, self.value(b), (k, self.constants[a], s)): 1}
         if kind == CONSTANT:
             return {ONE: k} if k else {}
         raise unusable(node, kind)
@@ -75,10 +60,15 @@ class _Analysis:
     def value(self, node: int) -> Value:
         if (value := self.values.get(node)) is None:
             form, bits = self.forms[node], self.nodes[node][1]
+            # A compiler may have spelled the product by q as shifts and sums.
+            due: Form = {t: c for t, c in form.items() if type(t) is Quotient and c % self.q == 0}
+            if due:
+                form = plus_multiple(self.q, plus(form, -1, due), 1, due)
             low, high, degree = measure(form, self.q)
             half = 1 << bits - 1
             if -half <= low and high < half:
                 value = form, low, high, degree
+                self.bounds[node] = low, high
             else:
                 wrapped = Wrapped(-half, half - 1, DIRTY, node, bits, form, (low, high))
                 value = {wrapped: 1}, -half, half - 1, DIRTY
@@ -89,16 +79,8 @@ class _Analysis:
         """The value of a lane that must be a polynomial in the operands modulo q."""
         value = self.values.get(node) or self.value(node)
         if value[3] & DIRTY:
-            raise self._blame(value[0])
+            raise blame(value[0], self.q)
         return value
-
-    def _blame(self, form: Form) -> Unproved:
-        atom = next(atom for atom, c in form.items() if c % self.q and atom.degree & DIRTY)
-        if isinstance(atom, Wrapped):
-            (low, high), room = atom.reach, f"{atom.bits} bits hold {atom.low}..{atom.high}"
-            return Unproved(atom.node, f"a lane may reach {low}..{high}, and {room}")
-        assert isinstance(atom, Quotient)
-        return Unproved(atom.node, f"a rounded quotient does not cancel modulo {self.q}")
 
     def _product(self, node: int, b: int, c: int) -> Product:
         f, f_low, f_high, f_degree = self.clean(b)
@@ -109,38 +91,3 @@ class _Analysis:
             f, g = g, f
         ends = f_low * g_low, f_low * g_high, f_high * g_low, f_high * g_high
         return Product(min(ends), max(ends), f_degree | g_degree, f, g)
-
-    def _floor(self, node: int, a: int, k: int, b: int, s: int) -> Atom:
-        """(a + k b) >> s, for a constant a."""
-        x, low, high, degree = self.clean(b)
-        q, rounding = self.q, self.constants[a]
-        least, most = (k * low, k * high) if k > 0 else (k * high, k * low)
-        least, most = least + rounding >> s, most + rounding >> s
-        if a == ZERO and k == 1 and _divisible(x, s):
-            return Atom(least, most, degree)  # Montgomery: x times the inverse of 2^s
-        # 2^s Q = k x + rounding - e with 0 <= e < 2^s, so 2^s r = slope x + q (e - rounding).
-        # That holds for every c, and the nearest integer to k q / 2^s makes r smallest.
-        c = (2 * k * q + (1 << s)) >> s + 1
-        slope = (c << s) - k * q
-        r_low, r_high = (slope * low, slope * high) if slope > 0 else (slope * high, slope * low)
-        r_low, r_high = r_low - q * rounding, r_high + q * ((1 << s) - 1 - rounding)
-        return Quotient(least, most, DIRTY, node, c, x, Atom(-(-r_low >> s), r_high >> s, degree))
-
-    def _plus_multiple_of_q(self, base: Form, k: int, term: Form) -> Form:
-        """base + k term, with c x - r in place of each q Q. Then c x usually cancels."""
-        for atom, coefficient in term.items():
-            if type(atom) is Quotient:
-                times = k // self.q * coefficient
-                base = plus(plus(base, times * atom.c, atom.x), -times, {atom.r: 1})
-            else:
-                base = plus(base, k * coefficient, {atom: 1})
-        return base
-
-
-def _divisible(form: Form, s: int) -> bool:
-    """Whether the form is always a multiple of 2^s."""
-    congruent = form
-    for atom, c in form.items():
-        if type(atom) is Wrapped and atom.bits >= s:
-            congruent = plus(plus(congruent, -c, {atom: 1}), c, atom.form)
-    return not any(c % (1 << s) for c in congruent.values())

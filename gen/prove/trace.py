@@ -23,6 +23,7 @@ class Trace:
         self.graph = graph = Graph()
         self.stored: list[list[int]] = []  # in scratch memory, by stage
         self.written: list[list[int]] = []  # to the result, by stage
+        self.starts: list[int] = []  # the first node of each stage
         self._stages, self._long = program.stages, program.modulus > 1 << 16
         self._marks: list[int] = []  # the graph's size before each step
         self._bits = dict.fromkeys(Array, 16) | {
@@ -72,6 +73,7 @@ class Trace:
         graph, marks = self.graph, self._marks
         self._memory[Array.CONSTANTS] = [graph.constant(value) for value in stage.constants]
         self._memory[Array.SPILL] = [None] * stage.spill
+        self.starts.append(len(graph.nodes))
         self.stored.append([])
         self.written.append([])
         registers: dict[int, Vector] = {}

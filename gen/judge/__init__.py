@@ -1,0 +1,6 @@
+"""`ntrugen prove`: the checker's verdict on compiled code. Importing this needs the [arm] extra."""
+
+from .request import Request, judge_file, judge_image
+from .verdict import ProofReport
+
+__all__ = ["ProofReport", "Request", "judge_file", "judge_image"]

@@ -1,0 +1,7 @@
+"""From a compiled AArch64 function to the checker's graph. Importing this needs the [arm] extra."""
+
+from .call import Call
+from .image import Image
+from .lifting import Lifting
+
+__all__ = ["Call", "Image", "Lifting"]
