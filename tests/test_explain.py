@@ -172,13 +172,24 @@ def test_the_cycles_are_a_little_below_those_of_bench():
     assert ours < kernel.modelled["cortex-a72"] < 1.5 * ours
 
 
-@pytest.mark.parametrize(
-    ("bounds", "lane", "headroom"),
-    [((-32768, 32767), 16, 0), ((-5, 4095), 16, 3), ((-8192, 0), 16, 2), ((-(2**23), 9), 32, 8)],
-)
-def test_headroom(bounds, lane, headroom):
-    stage = StageFacts("stage", "", 1, bounds, None)
-    assert (stage.lane_bits, stage.headroom) == (lane, headroom)
+@pytest.mark.parametrize(("peak", "headroom"), [(1, "0%"), (0.999, "0%"), (0.25, "75%")])
+def test_headroom_is_rounded_down(peak, headroom):
+    assert StageFacts("stage", "", 1, (-5, 5), peak, None).headroom == headroom
+
+
+@pytest.mark.parametrize(("bounds", "lane"), [((-32768, 32767), 16), ((-5, 32768), 32)])
+def test_the_lane_that_holds_the_bounds(bounds, lane):
+    assert StageFacts("stage", "", 1, bounds, 1, None).lane_bits == lane
+
+
+def test_headroom_counts_values_that_are_never_stored():
+    # A butterfly adds two of ±2295, and 16 products of those are summed in 32 bits.
+    spec = spec_text(4591, "x^32 - 1", ["cooley_tukey: 2", "schoolbook"])
+    (kernel,) = generated(spec).kernels
+    assert max(kernel.certificate.stage_peaks) >= 16 * 4590**2 / 2**31
+    least = min(map(int, re.findall(r" (\d+)% ", str(explained(spec)))))
+    assert least == int(100 * (1 - max(kernel.certificate.stage_peaks)))
+    assert len(Page(explained(spec).html).rects("peak")) == len(kernel.program.stages)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
-from math import log2
+from math import floor
 from operator import add
 
 from ..contract import Contract, Ring
@@ -18,7 +18,7 @@ from .work import Work, work
 
 _BOUNDS = (
     "Bounds are proved for all operands, and are those of the values that a stage stores. Headroom "
-    "is the bits of a signed lane that they leave unused."
+    "is what the fullest lane within the stage leaves unused, of the lanes that must not wrap."
 )
 _BITS = (
     f"Modulo a power of two, lanes wrap at 2^{LANE_BITS} and that does no harm. But each factor 2 "
@@ -46,20 +46,19 @@ class StageFacts:
     does: str
     rounds: int
     bounds: tuple[int, int] | None
+    peak: float  # the share of its range that the fullest lane may take
     work: Work
 
     @property
     def lane_bits(self) -> int:
-        return LANE_BITS if self._used_bits <= LANE_BITS else 2 * LANE_BITS
+        """Of what it stores."""
+        low, high = self.bounds or (0, 0)
+        return LANE_BITS if max(-low, high + 1) <= 1 << LANE_BITS - 1 else 2 * LANE_BITS
 
     @property
-    def headroom(self) -> float:
-        return self.lane_bits - self._used_bits
-
-    @property
-    def _used_bits(self) -> float:
-        """With the sign. A residue takes them all."""
-        return 1 + log2(max(-self.bounds[0], self.bounds[1] + 1)) if self.bounds else LANE_BITS
+    def headroom(self) -> str:
+        """Rounded down, so that it never promises too much."""
+        return f"{floor(100 * (1 - self.peak))}%"
 
 
 @dataclass(frozen=True)
@@ -135,10 +134,12 @@ def gather(generated: Generated, effort: Effort) -> Facts:
 
 
 def _kernel(kernel: ProvedKernel) -> KernelFacts:
-    stages = zip(kernel.program.stages, kernel.certificate.stage_bounds, strict=True)
+    proof = kernel.certificate
+    peaks = proof.stage_peaks or (1.0,) * len(proof.stage_bounds)  # a residue fills its lane
+    stages = zip(kernel.program.stages, proof.stage_bounds, peaks, strict=True)
     return KernelFacts(
         kernel.contract,
-        tuple(StageFacts(s.name, _brief(s.notes), s.rounds, b, work(s)) for s, b in stages),
+        tuple(StageFacts(s.name, _brief(s.notes), s.rounds, b, p, work(s)) for s, b, p in stages),
     )
 
 

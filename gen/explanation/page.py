@@ -33,7 +33,7 @@ class _Bar:
     length: str
 
     @classmethod
-    def of(cls, start: int, end: int, whole: int) -> "_Bar":
+    def of(cls, start: float, end: float, whole: int) -> "_Bar":
         return cls(f"{start / whole:.2%}", f"{(end - start) / whole:.2%}")
 
 
@@ -41,6 +41,7 @@ class _Bar:
 class _StageBars:
     stage: StageFacts
     bounds: _Bar | None
+    peak: _Bar
     cycles: _Bar
     pipes: dict[str, _Bar]
 
@@ -95,4 +96,5 @@ def _bars(kernel: KernelFacts) -> Iterator[_StageBars]:
             low, high = (lane // 2 + end for end in stage.bounds)
             bounds = _Bar.of(low, high + 1, lane)
         pipes = {pipe: _Bar.of(0, busy, longest) for pipe, busy in stage.work.busy.items()}
-        yield _StageBars(stage, bounds, _Bar.of(0, stage.work.cycles, longest), pipes)
+        peak = _Bar.of(1 - stage.peak, 1 + stage.peak, 2)
+        yield _StageBars(stage, bounds, peak, _Bar.of(0, stage.work.cycles, longest), pipes)

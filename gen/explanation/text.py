@@ -88,7 +88,7 @@ def _kernel(chain: ChainFacts, kernel: KernelFacts) -> Iterator[str]:
 def _bounds(chain: ChainFacts, stage: StageFacts) -> tuple[str, str]:
     if stage.bounds is None:
         return "any residue", ""
-    headroom = "" if chain.wraps else f"{stage.headroom:.1f} of {stage.lane_bits} bits"
+    headroom = "" if chain.wraps else stage.headroom
     return "{}..{}".format(*stage.bounds), headroom
 
 

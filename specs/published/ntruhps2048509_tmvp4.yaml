@@ -1,5 +1,5 @@
-# Keskinkurt Paksoy and Cenk, Faster NTRU on ARM Cortex-M4 with TMVP-based multiplication, section
-# 3.2.
+# Keskinkurt Paksoy and Cenk, Faster NTRU on ARM Cortex-M4 with TMVP-based multiplication,
+# section 3.2.
 # Its formulas are in section 2.2: TMVP-4 is this toom, and TMVP-2 is karatsuba.
 # Sizes: 512, 128, 64, 32, 16.
 version: 1

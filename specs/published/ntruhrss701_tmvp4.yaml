@@ -1,5 +1,5 @@
-# Keskinkurt Paksoy and Cenk, Faster NTRU on ARM Cortex-M4 with TMVP-based multiplication, section
-# 3.2: TMVPmul-701-720.
+# Keskinkurt Paksoy and Cenk, Faster NTRU on ARM Cortex-M4 with TMVP-based multiplication,
+# section 3.2: TMVPmul-701-720.
 # Its formulas are in section 2.2: TMVP-4 is this toom, and TMVP-3 and TMVP-2 are karatsuba.
 # Sizes: 720, 180, 60, 20, 10.
 version: 1
