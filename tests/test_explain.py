@@ -119,13 +119,14 @@ def test_operations_go_to_their_own_branch():
 
 def test_a_stage_names_repeated_and_alternative_steps_once():
     notes = (
+        "Forward: embed x^8 - 1, on x^3 - 2.",
         "Forward: cooley_tukey 2, on a.",
         "Forward: cooley_tukey 2, on b and 1 more.",
         "Forward: bruun, on c; cooley_tukey 2, on d.",
         "Forward: schoolbook, on e.",
         "Base products.",
     )
-    wanted = "Forward: cooley_tukey 2 (2 layers); bruun or cooley_tukey 2. Base products."
+    wanted = "Forward: embed; cooley_tukey 2 (2 layers); bruun or cooley_tukey 2. Base products."
     assert facts._brief(notes) == wanted
 
 

@@ -145,7 +145,9 @@ def _kernel(kernel: ProvedKernel) -> KernelFacts:
 
 def _brief(notes: tuple[str, ...]) -> str:
     """A stage's notes without the rings, which the tree shows, and with `Forward:` said once."""
-    clauses = (re.sub(", on [^;]*", "", note.rstrip(".")).rpartition(": ") for note in notes)
+    clauses = (
+        re.sub(r"(, on| \(?x\^)[^;]*", "", note.rstrip(".")).rpartition(": ") for note in notes
+    )
     return " ".join(
         f"{way}{colon}{words}."
         for (way, colon), run in groupby(clauses, key=lambda clause: clause[:2])

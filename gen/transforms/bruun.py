@@ -71,7 +71,7 @@ class Bruun(Transform):
             return Strip.join([even - carried(upper), upper])
 
         children = [Quotient(q, factor) for factor in factors(k)]
-        return symmetric(children, forward, backward, 2, (("a", str(a)), ("s", str(s))))
+        return symmetric(children, forward, backward, 2, (("a", str(abs(a))), ("s", str(s))))
 
     def _constants(self, b: int, c: int, q: int) -> tuple[int, int]:
         choices = [(a, s) for s in roots(c, 2, q) for a in roots(2 * s - b, 2, q)]
