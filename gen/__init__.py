@@ -3,7 +3,17 @@
 Each function does what a command does, and raises `Error` where the command would refuse.
 """
 
-from .api import benchmark, build, bundled_specs, check, explain, schema, test
+from .api import benchmark, build, bundled_specs, check, explain, explore, schema, test
 from .errors import Error
 
-__all__ = ["Error", "benchmark", "build", "bundled_specs", "check", "explain", "schema", "test"]
+__all__ = [
+    "Error",
+    "benchmark",
+    "build",
+    "bundled_specs",
+    "check",
+    "explain",
+    "explore",
+    "schema",
+    "test",
+]

@@ -17,6 +17,7 @@ from .errors import Error, SpecError
 if TYPE_CHECKING:
     from .bench import Benchmark
     from .explanation import Explanation
+    from .exploration.result import Exploration
     from .pipeline import Effort, Generated
     from .spec.model import Spec, Target
     from .toolchain import HarnessReport
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 EFFORTS = ("quick", "full")
+TOP = 3  # how many chains `explore` proves and ranks
 
 _log = logging.getLogger("ntrugen")
 
@@ -93,6 +95,48 @@ def explain(spec: StrPath, *, html: StrPath | None = None, effort: Effort = "qui
     return explanation
 
 
+def explore(
+    ring: str | None = None,
+    *,
+    q: int | str | None = None,
+    modulus: str | None = None,
+    name: str | None = None,
+    kernels: str | Iterable[str] = (),
+    target: Target | None = None,
+    effort: Effort = "full",
+    top: int = TOP,
+    max_stack: int | None = None,
+    max_code: int | None = None,
+    jobs: int = 1,
+    save: StrPath | None = None,
+    html: StrPath | None = None,
+) -> Exploration:
+    """Search for fast chains in a standard ring, or in the one of `q` and `modulus`.
+
+    `save` names a file for the winners as a spec, and `html` one for a page. After Ctrl-C they get
+    the best so far, and the KeyboardInterrupt has the exploration as its argument.
+    """
+    from .exploration.request import read_request
+
+    _check_effort(effort)
+    request = read_request(
+        ring, q, modulus, name, kernels, target, effort, top, max_stack, max_code, jobs
+    )
+    spec, page = (None if path is None else output.file(path) for path in (save, html))
+    if spec and spec == page:
+        raise Error(f"the page would replace the spec {save}", "Name another file for it.")
+    from .exploration.result import explore
+
+    found = explore(request)
+    if spec:
+        output.write({spec: found.spec.encode()}, spec.parent)
+    if page:
+        output.write({page: found.html.encode()}, page.parent)
+    if found.data["interrupted"]:
+        raise KeyboardInterrupt(found)
+    return found
+
+
 def schema() -> dict[str, Any]:
     """The JSON Schema of a spec, for editors."""
     from .json_schema import spec_schema
@@ -136,8 +180,7 @@ def _generate(
     from .spec.names import read_name
     from .spec.reader import read_target
 
-    if effort not in EFFORTS:
-        raise Error(f"unknown effort {effort!r}", f"Choose from: {', '.join(EFFORTS)}.")
+    _check_effort(effort)
     target = read_option("target", target, read_target)
     prefix = read_option("prefix", prefix, read_name)
     if prefix and len(specs) > 1:
@@ -152,6 +195,11 @@ def _generate(
         _log.info("Building and proving %s", spec.name)
         results.append(generate(spec, target=target, prefix=prefix, effort=effort))
     return results
+
+
+def _check_effort(effort: Effort) -> None:
+    if effort not in EFFORTS:
+        raise Error(f"unknown effort {effort!r}", f"Choose from: {', '.join(EFFORTS)}.")
 
 
 def _generate_one(path: StrPath, target: Target | None, effort: Effort) -> Generated:

@@ -114,6 +114,46 @@ def explain(spec: str, **options: Any) -> None:
 
 
 @commands.command()
+@click.argument("ring", required=False)
+@click.option("--q", metavar="Q", help="With --modulus, a ring that has no name.")
+@click.option("--modulus", metavar="POLYNOMIAL", help='Monic, such as "x^701 - x - 1".')
+@click.option("--name", metavar="NAME", help="The name in the saved spec.")
+@click.option(
+    "--kernel",
+    "kernels",
+    metavar="[mul|mul_small|mul3]",
+    multiple=True,
+    help="May be repeated.  [default: all of a standard ring's, or else mul]",
+)
+@click.option("--target", metavar="[cortex-a72|portable]", help="The kind of C to search for.")
+@_effort_option("full")
+@click.option("--top", metavar="N", default=api.TOP, show_default=True, help="Chains to prove.")
+@click.option("--max-stack", metavar="BYTES", type=int, help="Leave out chains that use more.")
+@click.option("--max-code", metavar="BYTES", type=int, help="Leave out chains that run more.")
+@click.option(
+    "--jobs",
+    metavar="N",
+    default=min(os.cpu_count() or 1, 4),
+    help="Processes that lower chains.  [default: one for each core, up to 4]",
+)
+@click.option("--save", metavar="FILE", help="Write the winners as a spec.")
+@click.option("--html", metavar="FILE", help="Write a page that plots the trade-offs.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of the table.")
+def explore(as_json: bool, **options: Any) -> None:
+    """Search for the fastest chains in a standard RING, or in any other."""
+
+    def show(found: Any) -> None:
+        click.echo(json.dumps(found.data, indent=2) if as_json else str(found))
+
+    try:
+        show(api.explore(**options))
+    except KeyboardInterrupt as interrupt:
+        for best_so_far in interrupt.args:
+            show(best_so_far)
+        raise
+
+
+@commands.command()
 def schema() -> None:
     """Print the JSON Schema of a spec, for editors."""
     click.echo(json.dumps(api.schema(), indent=2))

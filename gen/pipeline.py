@@ -66,6 +66,13 @@ def generate(
     return Generated(spec, prefix, target, pairs, files, tuple(plans), tuple(proved))
 
 
+@_without_collection()
+def drafted(spec: Spec) -> list[Program]:
+    """At quick effort and not proved: only to see what the kernels would cost."""
+    plans = [plan(spec.ring, kernel) for kernel in spec.kernels]
+    return _fitted(plans, spec.kernels, spec.target, "quick")
+
+
 def _fitted(
     plans: Sequence[Plan], kernels: Sequence[Kernel], target: Target, effort: Effort
 ) -> list[Program]:

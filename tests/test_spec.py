@@ -185,7 +185,7 @@ REFUSALS = [
     (SPEC[: SPEC.index("  mul:")], 7, "`kernels` is empty"),
     (edited("mul:", "mul_3:"), 8, "Did you mean `mul3`?"),
     (edited("    chain:\n", ""), 8, "keys from: chain, ranges"),
-    (HEAD, 9, "chain of mul is empty"),
+    (HEAD, 9, "mul has no chain"),
     (HEAD + "      - toom:3", 10, "space after the colon"),
     (HEAD + "      - rader:\n        prime: 17", 11, "indent its arguments"),
     (HEAD + "      - toom\n      -\n", 11, "expected a step, found nothing"),

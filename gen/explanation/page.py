@@ -46,7 +46,8 @@ class _StageBars:
     pipes: dict[str, _Bar]
 
 
-def page(facts: Facts) -> str:
+def environment() -> jinja2.Environment:
+    """For pages: it escapes whatever it is given."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__.partition(".")[0]),
         autoescape=True,
@@ -62,9 +63,12 @@ def page(facts: Facts) -> str:
         "lanes": _lanes,
         "bars": _bars,
     }
-    return templates.get_template("explanation.html.j2").render(
-        facts=facts, kinds=KINDS, pipes=PIPES, width=diagram.WIDTH
-    )
+    return templates
+
+
+def page(facts: Facts) -> str:
+    template = environment().get_template("explanation.html.j2")
+    return template.render(facts=facts, kinds=KINDS, pipes=PIPES, width=diagram.WIDTH)
 
 
 def _typeset(words: object) -> Iterator[tuple[str | None, str]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import Place, SpecError
 from .model import Spec
 from .reader import parse
+from .rings import standard_rings
 from .text import decode, normalise
 
 MAX_BYTES = 2**20
@@ -70,6 +71,8 @@ def _locate(file: str) -> Path:
     if os.path.lexists(file):
         return Path(file)
     specs, name = bundled(), file.removesuffix(".yaml")
+    if standard := standard_rings().get(name):
+        name = standard.name
     if name in specs:
         return specs[name]
     remedy = "Check the path. `ntrugen list` shows the bundled specs."

@@ -14,7 +14,7 @@ from .fields import check_keys, fill, suggest
 from .model import Chain, Choice, Kernel, Node, Spec, Step, Target
 from .names import NAME_SCHEMA, read_name
 from .text import normalise, quote
-from .values import MAX_DEGREE, Integer, Invalid, PolynomialText, read_integer
+from .values import MAX_DEGREE, Integer, Invalid, PolynomialText, read_integer, read_polynomial
 
 VERSION = 1
 PRIME_LIMIT = 2**14
@@ -42,6 +42,14 @@ def _check_modulus(modulus: Polynomial) -> Polynomial:
         cause = f"{quote(modulus)} is not monic: its leading coefficient is {leading}"
         raise Invalid(cause, "Scale it so that the leading coefficient is 1.")
     return modulus
+
+
+def read_q(value: object) -> int:
+    return _check_q(read_integer(value))
+
+
+def read_modulus(value: object) -> Polynomial:
+    return _check_modulus(read_polynomial(value))
 
 
 def read_target(value: object) -> Target:
@@ -118,16 +126,17 @@ def _kernels(node: Node, ring: Ring) -> tuple[Kernel, ...]:
 
 
 def _kernel(kind: Kind, node: Node, ring: Ring) -> Kernel:
-    fields = fill(KernelFields, node, kind)
-    if not fields.chain:
-        remedy = "List its steps, one to a line: `- schoolbook`."
-        raise SpecError(f"the chain of {kind} is empty", remedy, node.parts["chain"].place)
+    check_keys(node, list(KernelFields.model_fields), kind)
+    if not (chain := node.parts.get("chain")) or not chain.data:
+        command = f'ntrugen explore --q {ring.q} --modulus "{ring.modulus}" --kernel {kind}'
+        remedy = f"List its steps under `chain:`, or find some with `{command}`."
+        raise SpecError(f"{kind} has no chain", remedy, (chain or node).place)
     contract = default_contract(kind, ring)
     if ranges := node.parts.get("ranges"):
         check_keys(ranges, [contract.left.name, contract.right.name], f"the ranges of {kind}")
         left, right = (_ranged(operand, ranges) for operand in (contract.left, contract.right))
         contract = replace(contract, left=left, right=right)
-    return Kernel(contract, _chain(node.parts["chain"]), node.place)
+    return Kernel(contract, _chain(chain), node.place)
 
 
 def _ranged(operand: Argument, ranges: Node) -> Argument:

@@ -1,0 +1,101 @@
+"""What to search for, from the options of the command. A bad one is refused before any work."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, get_args
+
+from ..contract import Kind, Ring
+from ..errors import Error
+from ..spec import suggest
+from ..spec.fields import read_option
+from ..spec.model import Target
+from ..spec.names import read_name
+from ..spec.reader import read_modulus, read_q, read_target
+from ..spec.rings import StandardRing, standard_rings
+from ..spec.text import normalise, plain, quote
+
+if TYPE_CHECKING:
+    from ..pipeline import Effort
+
+MAX_TOP = 20
+MAX_JOBS = 64
+
+_EXAMPLE = 'Name a standard ring, or give both q and a modulus: --q 7681 --modulus "x^256 + 1".'
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    ring: Ring
+    kinds: tuple[Kind, ...]
+    target: Target
+    effort: "Effort"
+    top: int
+    max_stack: int | None
+    max_code: int | None
+    jobs: int
+
+
+def read_request(
+    ring: str | None,
+    q: int | str | None,
+    modulus: str | None,
+    name: str | None,
+    kernels: str | Iterable[str],
+    target: str | None,
+    effort: "Effort",
+    top: int,
+    max_stack: int | None,
+    max_code: int | None,
+    jobs: int,
+) -> Request:
+    found = _bare(q, modulus) if ring is None else _standard(ring)
+    if ring is not None and (q, modulus) != (None, None):
+        raise Error(f"{found.name} has its own q and modulus", _EXAMPLE)
+    _check_count("top", top, MAX_TOP)
+    _check_count("jobs", jobs, MAX_JOBS)
+    for option, limit in (("max-stack", max_stack), ("max-code", max_code)):
+        if limit is not None:
+            _check_count(option, limit, 1 << 31)
+    return Request(
+        read_option("name", name, read_name) or found.name,
+        found.ring,
+        _kinds(kernels) or found.kinds,
+        read_option("target", target, read_target) or "cortex-a72",
+        effort,
+        top,
+        max_stack,
+        max_code,
+        jobs,
+    )
+
+
+def _standard(name: str) -> StandardRing:
+    rings, word = standard_rings(), normalise(name).replace("_", "")
+    if word not in rings:
+        remedy = f"{suggest(word, rings)} For any other ring, give --q and --modulus."
+        raise Error(f"{quote(name)} is not a standard ring", remedy)
+    return rings[word]
+
+
+def _bare(q: int | str | None, modulus: str | None) -> StandardRing:
+    number = read_option("q", q, lambda value: read_q(plain(str(value))))
+    polynomial = read_option("modulus", modulus, lambda value: read_modulus(plain(str(value))))
+    if number is None or polynomial is None:
+        missing = "modulus" if number else "q" if polynomial else "ring"
+        raise Error(f"no {missing} was given", _EXAMPLE)
+    return StandardRing(f"q{number}_n{polynomial.degree}", Ring(number, polynomial), ("mul",))
+
+
+def _kinds(kernels: str | Iterable[str]) -> tuple[Kind, ...]:
+    known: tuple[Kind, ...] = get_args(Kind)
+    wanted = [normalise(word) for word in ([kernels] if isinstance(kernels, str) else kernels)]
+    for word in wanted:
+        if word not in known:
+            raise Error(f"there is no kernel {quote(word)}", suggest(word, known))
+    return tuple(kind for kind in known if kind in wanted)
+
+
+def _check_count(option: str, value: int, most: int) -> None:
+    if not isinstance(value, int) or not 1 <= value <= most:
+        raise Error(f"{option}: {quote(value)} is out of range", f"Choose from 1 to {most:,}.")

@@ -1,0 +1,68 @@
+"""What a chain costs: estimated from its program, or measured on its compiled code."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..bench import measure
+from ..bench.report import MAIN_CORE
+from ..errors import Error, ToolError
+from ..explanation.work import work
+from ..lower.costs import ROUND_TENTHS, STAGE_TENTHS, code_size
+from ..machine import LANE_BITS, Program
+from ..pipeline import Effort, drafted, generate
+from ..spec import parse
+from ..toolchain.compilers import Compiler, bare_compiler
+from ..toolchain.tools import require_packages
+
+Basis = Literal["estimated", "modelled", "counted"]
+
+FILE = "explore"  # what refusals call the text of a candidate
+_INSTRUCTION_BYTES = 4
+
+
+@dataclass(frozen=True, order=True)
+class Figures:
+    cycles: int
+    stack: int  # bytes
+    code: int  # bytes
+    basis: Basis
+
+
+def estimated(text: str) -> Figures | Error:
+    """Lower the spec's one kernel, without the long searches and without a proof."""
+    try:
+        return _of_program(drafted(parse(text, FILE))[0])
+    except Error as refusal:
+        return Error(refusal.cause, refusal.remedy)  # its traceback would keep the graph alive
+
+
+def proved(text: str, effort: Effort, compiler: Compiler | None) -> Figures:
+    """Build the spec's one kernel as `build` would."""
+    generated = generate(parse(text, FILE), effort=effort)
+    if compiler is None:
+        return _of_program(generated.programs[0][1])
+    (cost,) = measure(generated, compiler=compiler).kernels
+    if cost.counted is None:
+        return Figures(cost.modelled[MAIN_CORE], cost.stack, cost.code, "modelled")
+    return Figures(cost.counted, cost.stack, cost.code, "counted")
+
+
+def measuring_compiler() -> Compiler | None:
+    """None without the [arm] extra."""
+    try:
+        require_packages("measuring needs an emulator", "unicorn", "capstone", "elftools")
+        return bare_compiler()
+    except ToolError:
+        return None
+
+
+def _of_program(program: Program) -> Figures:
+    stages = program.stages
+    idle = sum(STAGE_TENTHS + ROUND_TENTHS * stage.rounds for stage in stages)
+    elements = program.scratch + max(stage.spill for stage in stages)
+    return Figures(
+        sum(work(stage).cycles for stage in stages) + idle // 10,
+        elements * LANE_BITS // 8,
+        code_size(program) * _INSTRUCTION_BYTES,
+        "estimated",
+    )
