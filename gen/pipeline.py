@@ -9,8 +9,9 @@ from typing import Literal
 from .contract import Contract
 from .emit import ProvedKernel, render
 from .errors import ProofError
-from .lower import MAX_INSTRUCTIONS, lower
-from .lower.costs import code_size
+from .lower import lower
+from .lower.neon import Neon
+from .lower.neon.costs import code_size
 from .machine import Program
 from .plan import Plan, plan
 from .prove import prove
@@ -78,13 +79,13 @@ def _fitted(
 ) -> list[Program]:
     """Lowered and scheduled. If spills take a kernel past the limit, it is made again, smaller."""
     sweeps = 0 if effort == "quick" else 2
-    limits = dict.fromkeys(range(len(kernels)), MAX_INSTRUCTIONS)
+    limits = dict.fromkeys(range(len(kernels)), Neon.most)
     programs: dict[int, Program] = {}
     while limits:
-        lowered = [lower(plans[i], kernels[i], sweeps, most) for i, most in limits.items()]
+        lowered = [lower(plans[i], kernels[i], Neon(), sweeps, most) for i, most in limits.items()]
         # The search fits an order to one core's pipes, which portable code has no use for.
         scheduled = schedule(lowered, "quick" if target == "portable" else effort)
         programs |= zip(limits, scheduled, strict=True)
-        excess = {i: code_size(programs[i]) - MAX_INSTRUCTIONS for i in limits}
+        excess = {i: code_size(programs[i]) - Neon.most for i in limits}
         limits = {i: limits[i] - over - _STEP_BACK for i, over in excess.items() if over > 0}
     return list(programs.values())

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ntrugen.lower import lower
+from ntrugen.lower.neon import Neon
 from ntrugen.plan import plan
 from ntrugen.prove import execute
 from ntrugen.spec import parse
@@ -18,7 +19,7 @@ def spec_text(q, modulus, chain, kind="mul", ranges=None):
 def lowered(text):
     spec = parse(text, "toy.yaml")
     (kernel,) = spec.kernels
-    return kernel.contract, lower(plan(spec.ring, kernel), kernel)
+    return kernel.contract, lower(plan(spec.ring, kernel), kernel, Neon(), 2)
 
 
 def schoolbook(ring, a, b):

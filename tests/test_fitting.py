@@ -6,7 +6,8 @@ from chains import assert_multiplies, lowered, spec_text
 from ntrugen import pipeline
 from ntrugen.errors import SpecError
 from ntrugen.lower import lower
-from ntrugen.lower.costs import code_size
+from ntrugen.lower.neon import Neon
+from ntrugen.lower.neon.costs import code_size
 from ntrugen.plan import plan
 from ntrugen.prove import prove
 from ntrugen.spec import parse
@@ -33,7 +34,7 @@ def parts(q, modulus, chain):
 def test_it_fits_and_is_right(name):
     *ring_and_chain, most = CASES[name]
     tree, kernel = parts(*ring_and_chain)
-    program = lower(tree, kernel, 0, most)
+    program = lower(tree, kernel, Neon(), 0, most)
     assert code_size(program) <= most
     assert_multiplies(kernel.contract, program)
     prove(kernel.contract, program)
@@ -41,7 +42,7 @@ def test_it_fits_and_is_right(name):
 
 def test_what_cannot_fit_is_refused():
     with pytest.raises(SpecError, match="needs more than the 24 KiB"):
-        lower(*parts(4591, "x^190 - x - 1", RADER), 0, 500)
+        lower(*parts(4591, "x^190 - x - 1", RADER), Neon(), 0, 500)
 
 
 def test_a_kernel_that_grows_in_scheduling_is_made_again(monkeypatch):
@@ -51,7 +52,7 @@ def test_a_kernel_that_grows_in_scheduling_is_made_again(monkeypatch):
         return code_size(pipeline.generate(spec, effort="quick").programs[0][1])
 
     most = size() + 100
-    monkeypatch.setattr(pipeline, "MAX_INSTRUCTIONS", most)
+    monkeypatch.setattr(Neon, "most", most)
     monkeypatch.setattr(pipeline, "code_size", lambda program: code_size(program) + 400)
     assert size() + 400 <= most
 

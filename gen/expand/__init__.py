@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from ..algebra.graph import Graph, Kind, Node, needed_for
 from ..algebra.strip import Operand, Strip
 from ..contract import Argument, Contract
-from ..machine import LANE_BITS, LANES, Array
+from ..machine import LANE_BITS, Array
 from ..plan import Plan
 from .across import Across
+from .axis import worth_transposing
 from .walk import LARGE_SHARE, Walk
 
 
@@ -21,17 +22,24 @@ class Expansion:
     scale: int  # the outputs hold the product times this
     lanes: int
 
+    @property
+    def middle(self) -> int:
+        """The step of the base products."""
+        return len(self.steps) // 2 - 1
 
-def expand(plan: Plan, contract: Contract, even: frozenset[int] = frozenset()) -> list[Expansion]:
+
+def expand(
+    plan: Plan, contract: Contract, register_bits: int, transposing: bool, even: frozenset[int]
+) -> list[Expansion]:
     """Just what is needed. If a little more would make instances alike, then that as well.
 
     The `even` steps are made alike at any cost: they compute on zeros, and what nobody reads.
     """
     q, n = plan.working_modulus, contract.ring.degree
-    lanes = LANES if q <= 1 << LANE_BITS else LANES // 2
+    lanes = register_bits // (LANE_BITS if q <= 1 << LANE_BITS else 2 * LANE_BITS)
     graph = Graph(q if q % 2 else 1 << LANE_BITS, lanes)
     walk = Walk.of(plan, graph, even)
-    across = Across(walk, plan)
+    across = Across(walk, worth_transposing(plan, graph.modulus, lanes) if transposing else set())
 
     def operand(array: Array, argument: Argument) -> Strip:
         lifted = q != contract.ring.q and contract.lifted_size(argument) < argument.size

@@ -4,7 +4,7 @@ Each is expanded on single coefficients. Those that come out alike, but for thei
 transposed into one set of vectors, multiplied vector by vector, and transposed back.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -12,7 +12,7 @@ from ..algebra.graph import Graph, Kind, Node, Part, Signed, Vector, needed_for,
 from ..algebra.strip import Strip
 from ..machine import Array
 from ..plan import Plan
-from .axis import kind_of, operands_for, worth_transposing
+from .axis import kind_of, operands_for
 from .walk import Later, Walk
 
 
@@ -52,11 +52,11 @@ class _Request:
 
 
 class Across:
-    def __init__(self, walk: Walk, plan: Plan) -> None:
-        self._walk = walk
+    def __init__(self, walk: Walk, taken: Container[tuple[int, Hashable]]) -> None:
+        """`taken` has the depths and kinds of the problems to take."""
+        self._walk, self._taken = walk, taken
         self._alike: dict[Hashable, list[_Request]] = {}
         self._scalar = cache(self._expand)
-        self._taken = worth_transposing(plan, walk.graph.modulus, walk.graph.lanes)
 
     def offer(self, plan: Plan, a: Strip, b: Strip, depth: int, gain: int) -> Later | None:
         if (depth, kind_of(plan)) not in self._taken:

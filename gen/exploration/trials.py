@@ -7,7 +7,7 @@ from ..bench import measure
 from ..bench.report import MAIN_CORE
 from ..errors import Error, ToolError
 from ..explanation.work import work
-from ..lower.costs import ROUND_TENTHS, STAGE_TENTHS, code_size
+from ..lower.neon.costs import ROUND_TENTHS, STAGE_TENTHS, code_size
 from ..machine import LANE_BITS, Program
 from ..pipeline import Effort, drafted, generate
 from ..spec import parse

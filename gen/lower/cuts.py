@@ -1,4 +1,4 @@
-"""Choose which phases run together in registers.
+"""Choose which phases run together in one loop.
 
 Fusing phases saves trips through memory, but makes tasks larger and less alike, which costs code.
 """
@@ -6,18 +6,16 @@ Fusing phases saves trips through memory, but makes tasks larger and less alike,
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 from ..algebra.graph import Part, step_of
-from .costs import ROUND_TENTHS, STAGE_SIZE, STAGE_TENTHS, spills, work
-from .fusion import fused
+from .backend import Backend
 from .modulus import Modulus
-from .order import depth_first
 from .tasks import Loop, Tasks
-from .terms import Term, terms_of
+from .terms import Do, terms_of
 
 _GOOD_BODY = 200  # instructions; a shorter one is likely to be unrolled
-_LONG_STEP = 400  # instructions; a longer one is worth taking apart
-_MOST_LOADS, _MOST_STORES = 64, 40  # past these, a fused task would spill more than it saves
+_LONG_STEP = 400  # terms; a longer one is worth taking apart
 
 
 @dataclass(frozen=True)
@@ -32,14 +30,10 @@ class Option:
         )
 
 
-def body(loop: Loop, modulus: Modulus) -> list[Term]:
-    return depth_first(fused(terms_of(loop), modulus))
-
-
 class Cuts:
-    def __init__(self, tasks: Tasks, modulus: Modulus, most: int) -> None:
+    def __init__(self, tasks: Tasks, backend: Backend[Any], modulus: Modulus, most: int) -> None:
         """Find the ways that no other beats in both time and size, up to `most` instructions."""
-        self._tasks, self._modulus, self._most = tasks, modulus, most
+        self._tasks, self._backend, self._modulus, self._most = tasks, backend, modulus, most
         self.copies: dict[int, int] = {}  # by step, the code that unlike instances add
         self._long: set[int] = set()
         self._cuts = [*self._places(), tasks.phases[-1] + 1]
@@ -47,8 +41,9 @@ class Cuts:
         best[self._cuts[0]].append(Option(0, 0, ()))
         for start in self._cuts[:-1]:
             before = _frontier(best[start], most)
-            for stop, option in self._passes_from(start) if before else ():
-                best[stop] += [earlier + option for earlier in before]
+            for stop, loops in self._passes_from(start) if before else ():
+                if option := self._priced(loops):
+                    best[stop] += [earlier + option for earlier in before]
         self.options = _frontier(best[self._cuts[-1]], most)
 
     def _places(self) -> Iterator[int]:
@@ -64,43 +59,50 @@ class Cuts:
             first = phases[0] == self._tasks.phases[0]
             yield from phases if first or transposes or step in self._long else phases[:1]
 
-    def _passes_from(self, start: int) -> Iterator[tuple[int, Option]]:
+    def _passes_from(self, start: int) -> Iterator[tuple[int, list[Loop]]]:
+        tasks, backend = self._tasks, self._backend
         stops = [cut for cut in self._cuts if cut > start]
-        if start <= self._tasks.last_input:
+        if start <= tasks.last_input:
             stops.pop()  # the result may be an operand, so the pass that writes it cannot read them
+        if stops and step_of(start) in self._long:
+            yield stops[0], tasks.singly(range(start, stops[0])).loops
+        subtree = min((s for s in stops if s >= tasks.mirror(start)), default=None)
+        subtree = subtree if backend.scalar else None
+        open_ended = True
         for stop in stops:
-            phases = range(start, stop)
-            if stop == stops[0] and step_of(start) in self._long:
-                found = self._tasks.singly(phases)
-                if option := self._priced(found.loops):
-                    yield stop, option
-            for shared in (0,) if self._tasks.overlapping.isdisjoint(phases) else (0, 2, 3):
-                found = self._tasks.between(phases, shared)
-                if stop != stops[0] and found.loads > _MOST_LOADS:
-                    return
-                if stop != stops[0] and found.stores > _MOST_STORES:
-                    break  # not for good: it narrows again on the way back
-                if option := self._priced(found.loops):
-                    yield stop, option
+            phases, any_size = range(start, stop), stop in (stops[0], subtree)
+            modes = (0,) if tasks.overlapping.isdisjoint(phases) else (0, 2, 3)
+            for shared in modes if open_ended or any_size else ():
+                found = tasks.between(phases, shared)
+                if not any_size and found.loads > backend.most_loads:
+                    open_ended = False
+                    break
+                if not any_size and found.stores > backend.most_stores:
+                    open_ended = not backend.scalar  # it narrows again on the way back
+                    break
+                yield stop, found.loops
 
     def _priced(self, loops: Sequence[Loop]) -> Option | None:
+        backend, modulus = self._backend, self._modulus
         tenths = size = 0
         sized = []
         for loop in loops:
             count = len(loop.rounds)
             sample = tuple(loop.rounds[i] for i in sorted({0, count // 2, count - 1}))
-            terms = body(Loop(loop.phases, sample), self._modulus)
-            cost = work(terms, self._modulus, spills(terms))
-            idle = ROUND_TENTHS * min(cost.instructions, _GOOD_BODY) // _GOOD_BODY
+            terms = backend.body(Loop(loop.phases, sample), modulus)
+            if (cost := backend.work_with_spills(terms, modulus)) is None:
+                return None
+            idle = backend.round_tenths * min(cost.instructions, _GOOD_BODY) // _GOOD_BODY
             tenths += count * (cost.tenths + idle)
             # Reductions are not placed yet. Expect one, of two instructions, for each store.
-            length = cost.instructions + 2 * cost.stores * self._modulus.odd
+            length = cost.instructions + 2 * modulus.odd * sum(t.do is Do.STORE for t in terms)
             size += length
             sized.append((loop, length))
             if size > self._most:
                 return None
         stages = len({len(loop.rounds) for loop in loops})
-        return Option(tenths + stages * STAGE_TENTHS, size + stages * STAGE_SIZE, (tuple(sized),))
+        tenths += stages * backend.stage_tenths
+        return Option(tenths, size + stages * backend.stage_size, (tuple(sized),))
 
 
 def _frontier(options: Sequence[Option], most: int) -> list[Option]:

@@ -2,66 +2,60 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Generic
 
 from ..algebra.graph import Kind, step_of
 from ..contract import Contract
 from ..expand import Expansion
-from ..machine import LANES, Program
+from .backend import Backend, Body, P, Setting, arguments
 from .bounds import Range
-from .costs import code_size, spills
-from .cuts import Option, body
-from .ends import arguments
+from .cuts import Option
 from .layout import slots
 from .modulus import Modulus
 from .reductions import reduced
-from .select import Selector
 from .tasks import Loop
+from .terms import Term
 from .unroll import unrolled
 
 
 @dataclass(frozen=True)
-class Draft:
+class Draft(Generic[P]):
+    backend: Backend[P]
     option: Option
     expansion: Expansion
     contract: Contract
     modulus: Modulus
 
     def size(self, eager: bool) -> int:
-        return self._program(unrolled(self.option.passes, 0, eager), 0)[1]
+        return self._program(0, eager, 0)[1]
 
-    def filled(self, room: int, most: int, sweeps: int, eager: bool) -> Program:
+    def filled(self, room: int, most: int, sweeps: int, eager: bool) -> P:
         """Unrolled into the room that is left, or into less if that comes to more than `most`."""
         room = room * 7 // 8
         while True:
-            program, size = self._program(unrolled(self.option.passes, room, eager), sweeps)
+            program, size = self._program(room, eager, sweeps)
             if size <= most or not room:
                 return program
             room = max(0, min(room * 3 // 4, room - (size - most)))
 
-    def _program(self, loops: Sequence[Loop], sweeps: int) -> tuple[Program, int]:
-        """The program, and the instructions that it is expected to come to."""
-        expansion, contract, modulus = self.expansion, self.contract, self.modulus
-        bodies = [body(loop, modulus) for loop in loops]
+    def _program(self, room: int, eager: bool, sweeps: int) -> tuple[P, int]:
+        backend, contract, modulus = self.backend, self.contract, self.modulus
+        loops = unrolled(self.option.passes, backend, room, eager)
+        bodies = [backend.body(loop, modulus) for loop in loops]
         if modulus.odd:
             half = contract.ring.q // 2
-            ranges: dict[object, Range] = {
-                a: (x.low, x.high) for a, x in arguments(contract).items()
-            }
-            ranges[Kind.LIFT] = -half, half
-            bodies = reduced(bodies, modulus, ranges, sweeps)
-        layout = slots(bodies)
-        scale = expansion.scale
+            ranges: dict[object, Range] = {Kind.LIFT: (-half, half)}
+            ranges |= ((array, (x.low, x.high)) for array, x in arguments(contract).items())
+            bodies = reduced(bodies, backend, modulus, ranges, sweeps)
+        scale = self.expansion.scale
         if not modulus.narrows_by_barrett:  # Montgomery has divided each base product
             scale *= pow(2, -modulus.bits, modulus.q)
-        selector = Selector(contract, modulus, scale, layout)
-        middle = len(expansion.steps) // 2 - 1
-        stages = []
-        for number, (loop, terms) in enumerate(zip(loops, bodies, strict=True), 1):
-            steps = sorted(
-                {step_of(t.nodes[0].phase) for t in terms if t.nodes[0].phase in loop.phases}
-            )
-            job = "split" if steps[-1] < middle else "multiply" if steps[0] <= middle else "join"
-            notes = tuple(expansion.steps[step] for step in steps)
-            stages.append(selector.stage(f"{job}{number}", notes, terms))
-        program = Program(modulus.q, LANES * (max(layout.values(), default=0) + 1), tuple(stages))
-        return program, code_size(program) + sum(sum(spills(terms)) for terms in bodies)
+        named = [self._named(*each) for each in enumerate(zip(loops, bodies, strict=True), 1)]
+        return backend.program(named, Setting(contract, modulus, scale, slots(bodies)))
+
+    def _named(self, number: int, stage: tuple[Loop, Sequence[Term]]) -> Body:
+        (loop, terms), middle = stage, self.expansion.middle
+        phases = {term.nodes[0].phase for term in terms}
+        steps = sorted({step_of(phase) for phase in phases if phase in loop.phases})
+        job = "split" if steps[-1] < middle else "multiply" if steps[0] <= middle else "join"
+        return Body(f"{job}{number}", tuple(self.expansion.steps[step] for step in steps), terms)

@@ -6,8 +6,11 @@ from .modulus import Modulus
 from .terms import Do, Term, uses
 
 
-def fused(terms: Sequence[Term], modulus: Modulus) -> list[Term]:
-    """Changes the terms in place, and returns those that remain."""
+def fused(terms: Sequence[Term], modulus: Modulus, across_products: bool) -> list[Term]:
+    """Changes the terms in place, and returns those that remain.
+
+    With `across_products`, one base product may go on from the sums of another.
+    """
     used = uses(terms)
     absorbed: set[Term] = set()
     for term in terms:
@@ -15,6 +18,8 @@ def fused(terms: Sequence[Term], modulus: Modulus) -> list[Term]:
             a, b = term.args
             orders = [(a, b, 1), (b, a, 1)] if term.do is Do.ADD else [(a, b, -1)]
             for first, second, sign in orders:
+                if second.do is Do.PRODUCTS and not (across_products or _in_one_row(term)):
+                    continue
                 if used[second] == 1 and _fuse(
                     term, first, used[first] == 1, second, sign, modulus
                 ):
@@ -71,6 +76,10 @@ def _fuse(term: Term, first: Term, alone: bool, second: Term, sign: int, modulus
         term.args, term.blocks = (first, *second.args), blocks
     term.do, term.factors = Do.PRODUCTS, second.factors
     return True
+
+
+def _in_one_row(term: Term) -> bool:
+    return all(arg.nodes[0].phase == term.nodes[0].phase for arg in term.args)
 
 
 def _room(modulus: Modulus) -> int:

@@ -6,10 +6,11 @@ each step get a limit, and the limits are tuned one at a time against the estima
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..algebra.graph import Kind, Node
+from .backend import Backend
 from .bounds import Bounder, Range
-from .costs import work
 from .modulus import Modulus
 from .terms import Do, Term
 
@@ -24,10 +25,14 @@ class _Outcome:
 
 
 def reduced(
-    bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[object, Range], sweeps: int
+    bodies: Sequence[Sequence[Term]],
+    backend: Backend[Any],
+    modulus: Modulus,
+    inputs: Mapping[object, Range],
+    sweeps: int,
 ) -> list[list[Term]]:
     """The bodies, with a method for every multiplication and the reductions that they need."""
-    search = _Search(bodies, modulus, inputs)
+    search = _Search(bodies, backend, modulus, inputs)
     stores = [site for site, terms in search.sites.items() if search.stored.issuperset(terms)]
     limits: Limits = min(
         [{}, *(dict.fromkeys(stores, n) for n in search.ladder)], key=search.tenths
@@ -40,9 +45,14 @@ def reduced(
 
 class _Search:
     def __init__(
-        self, bodies: Sequence[Sequence[Term]], modulus: Modulus, inputs: Mapping[object, Range]
+        self,
+        bodies: Sequence[Sequence[Term]],
+        backend: Backend[Any],
+        modulus: Modulus,
+        inputs: Mapping[object, Range],
     ) -> None:
         self._bodies, self._modulus, self._inputs = bodies, modulus, inputs
+        self._backend = backend
         # What matters is how many values can be added up before the sum overflows.
         shares = (modulus.limit // k for k in (2, 3, 4, 5, 6, 8))
         self.ladder = [share for share in shares if share >= modulus.reduced]
@@ -107,7 +117,8 @@ class _Search:
                 by_term = {term: limit for site, limit in own for term in self.sites[site]}
                 bounder = Bounder(body, self._modulus, loaded, by_term)
                 rounds = len(body[0].nodes)
-                self._known[key] = bounder, rounds * work(bounder.terms, self._modulus).tenths
+                work = self._backend.work(bounder.terms, self._modulus)
+                self._known[key] = bounder, rounds * work.tenths
             bounder, cost = self._known[key]
             ranges |= bounder.stored.items()
             tenths += cost

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
-from ..algebra.graph import Block, Kind, Node
+from ..algebra.graph import Block, Kind, Node, Part, step_of
 from ..contract import Contract
 from ..expand import Expansion
 from ..machine import LANES, Array
@@ -29,7 +29,9 @@ class Pass:
 
 
 class Tasks:
-    def __init__(self, expansion: Expansion, contract: Contract) -> None:
+    def __init__(self, expansion: Expansion, contract: Contract, scalar: bool) -> None:
+        self._middle = expansion.middle
+        self._windowed = (Kind.EXT,) if scalar else (Kind.EXT, Kind.PRODUCT)
         self._by_phase: dict[int, list[Node]] = {}
         self._needed_until = {node: node.phase for node in expansion.nodes}
         readers: dict[tuple[Node, int], set[int]] = {}
@@ -51,6 +53,17 @@ class Tasks:
             - 2 * (contract.ring.degree < expansion.lanes or expansion.lanes < LANES)
             for array, argument in ((Array.LEFT, contract.left), (Array.RIGHT, contract.right))
         }
+        if scalar:
+            self._operand_shapes = {Array.LEFT: _SCRATCH - 1, Array.RIGHT: _SCRATCH - 2}
+
+    def mirror(self, phase: int) -> int:
+        """The first phase after the way back through the step that has this phase."""
+        return Part.GATHER.of(2 * self._middle - step_of(phase) + 1)
+
+    def _reads_window(self, node: Node) -> bool:
+        """Neighbours' windows overlap, and to join their tasks for that would chain them all."""
+        single = isinstance(node.detail, Block) and node.detail.lanes == 1
+        return node.kind in self._windowed and not single
 
     def between(self, phases: range, shared: int) -> Pass:
         """Problems that read the same coefficients are apart, and each does all its own work,
@@ -66,7 +79,7 @@ class Tasks:
                     together or arg.phase < node.phase or arg.instance == node.instance
                 ):
                     other = group[arg]
-                elif _reads_window(node) or arg.kind is Kind.ZERO:
+                elif self._reads_window(node) or arg.kind is Kind.ZERO:
                     continue
                 else:
                     other = group[
@@ -107,11 +120,6 @@ class Tasks:
             key = node.kind.value, node.detail, factor, *[shape[arg] for arg in node.args]
             shape[node] = numbers.setdefault(key, len(numbers))
         return shape
-
-
-def _reads_window(node: Node) -> bool:
-    """Neighbours' windows overlap, and to join their tasks for that would chain them all."""
-    return node.kind is Kind.EXT or (isinstance(node.detail, Block) and node.detail.lanes > 1)
 
 
 def _matched(phases: range, stored: Iterable[list[Node]], shape: Mapping[Node, int]) -> Pass:

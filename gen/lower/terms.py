@@ -38,6 +38,7 @@ class Do(Enum):
 
 class Product(NamedTuple):
     block: Block
+    place: int  # its node's index: a base product makes its blocks row by row, from the left
     sign: int = 1
     halved: bool = False  # by Karatsuba on half vectors
 
@@ -114,7 +115,7 @@ def _term(nodes: tuple[Node, ...], args: tuple[Term, ...]) -> Term:
     lanes = max(1, *(len(node.per_lane) for node in nodes))
     factor = constant([c for node in nodes for c in node.per_lane or (node.constant,) * lanes])
     if isinstance(first.detail, Block):
-        return Term(Do.PRODUCTS, args, nodes, (factor,), (Product(first.detail),))
+        return Term(Do.PRODUCTS, args, nodes, (factor,), (Product(first.detail, first.index),))
     if first.kind is Kind.COPY or factor == (1,):
         return args[0]
     return Term(Do.NEG, args, nodes) if factor == (-1,) else Term(Do.DOT, args, nodes, (factor,))

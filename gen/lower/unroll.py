@@ -3,26 +3,28 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, groupby
+from typing import Any
 
-from .costs import ROUND_TENTHS, STAGE_SIZE, STAGE_TENTHS
+from .backend import Backend
 from .tasks import Loop, Task
 
 Sized = tuple[Loop, int]  # with the instructions in its body
 
-_LONG_BODY = 450
 # Tenths of a cycle saved for each instruction added: what is worth the room, and what goes first.
 _WORTHWHILE, _ESSENTIAL = Fraction(1, 2), 8
 
 
-def unrolled(passes: Sequence[Sequence[Sized]], room: int, eager: bool) -> list[Loop]:
+def unrolled(
+    passes: Sequence[Sequence[Sized]], backend: Backend[Any], room: int, eager: bool
+) -> list[Loop]:
     """Unrolled while `room` instructions last, and if `eager` the shortest loops in any case."""
-    passes = [list(_jammed(sized)) for sized in passes]
+    passes = [list(_jammed(sized, backend)) for sized in passes]
     times = {loop: 1 for loop, _ in chain(*passes)}
     while True:
         offers = [
             (Fraction(saved, max(added, 1)), added, loop, more)
             for loop, length in chain(*passes)
-            for more, saved, added in _offers(len(loop.rounds), length, times[loop])
+            for more, saved, added in _offers(len(loop.rounds), length, times[loop], backend)
             if added <= room or (eager and saved >= _ESSENTIAL * added)
         ]
         best = max(offers, key=lambda offer: offer[0], default=None)
@@ -31,20 +33,26 @@ def unrolled(passes: Sequence[Sequence[Sized]], room: int, eager: bool) -> list[
         gain, added, loop, times[loop] = best
         room -= 0 if eager and gain >= _ESSENTIAL else added
     parts = ([p for sized in loops for p in _repeated(*sized, times[sized[0]])] for loops in passes)
-    return [loop for sized in parts for loop, _ in _jammed(sized)]
+    return [loop for sized in parts for loop, _ in _jammed(sized, backend)]
 
 
-def _offers(rounds: int, length: int, times: int) -> Iterator[tuple[int, int, int]]:
+def _offers(
+    rounds: int, length: int, times: int, backend: Backend[Any]
+) -> Iterator[tuple[int, int, int]]:
     """For each larger factor, the time that it saves and the code that it adds."""
 
     def overhead(times: int) -> int:
-        return 0 if times == rounds else STAGE_TENTHS + ROUND_TENTHS * (rounds // times)
+        return (
+            0
+            if times == rounds
+            else backend.stage_tenths + backend.round_tenths * (rounds // times)
+        )
 
     def size(times: int) -> int:
-        return (times + rounds % times) * length + (0 if times == rounds else STAGE_SIZE)
+        return (times + rounds % times) * length + (0 if times == rounds else backend.stage_size)
 
     for more in range(times + 1, rounds + 1):
-        if more == rounds or (2 * more <= rounds and more * length <= _LONG_BODY):
+        if more == rounds or (2 * more <= rounds and more * length <= backend.long_body):
             yield more, overhead(times) - overhead(more), size(more) - size(times)
 
 
@@ -55,12 +63,12 @@ def _repeated(loop: Loop, length: int, times: int) -> list[Sized]:
     return [(Loop(loop.phases, rounds), times * length), *rest]
 
 
-def _jammed(sized: Sequence[Sized]) -> Iterator[Sized]:
+def _jammed(sized: Sequence[Sized], backend: Backend[Any]) -> Iterator[Sized]:
     """Loops with equally many rounds become one, unless each has constants and work enough."""
 
     def kind(entry: Sized) -> tuple[int, bool]:
         rounds = len(entry[0].rounds)
-        return rounds, rounds > 1 and entry[1] > _LONG_BODY
+        return rounds, rounds > 1 and entry[1] > backend.long_body
 
     for (_, long), entries in groupby(sorted(sized, key=kind), key=kind):
         if long:

@@ -1,29 +1,15 @@
 """Rough costs of a loop's terms, for choosing where to cut and where to reduce."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from ..machine import Op, Program
-from .modulus import Modulus
-from .terms import Do, Term
+from ...machine import Op, Program
+from ..backend import Work
+from ..modulus import Modulus
+from ..terms import Do, Term
 
 STAGE_TENTHS, STAGE_SIZE = 300, 16  # to call a stage, load its constants and fill the pipes
 ROUND_TENTHS = 100  # for which the pipes idle between rounds
 _REGISTERS = 26  # of 32, less constants and what lives within one term
-
-
-class Work(NamedTuple):
-    multiplier: int = 0  # cycles of the one pipe that multiplies
-    others: int = 0  # operations that can go to the other pipe
-    loads: int = 0
-    stores: int = 0
-    instructions: int = 0
-
-    @property
-    def tenths(self) -> int:
-        """Of a cycle. What is off the busiest pipe is never quite hidden, so it counts a little."""
-        busiest = max(10 * self.multiplier, 5 * (self.multiplier + self.others), 20 * self.stores)
-        return busiest + self.others + 6 * (self.loads + self.stores)
 
 
 _FIXED = {  # multiplier cycles, other operations, instructions
@@ -46,7 +32,9 @@ def work(terms: Sequence[Term], modulus: Modulus, spills: tuple[int, int] = (0, 
         instructions += cost[2]
         loads += term.do is Do.LOAD
         stores += term.do is Do.STORE
-    return Work(multiplier, others, loads, stores, instructions + sum(spills))
+    # What is off the busiest pipe is never quite hidden, so it counts a little.
+    busiest = max(10 * multiplier, 5 * (multiplier + others), 20 * stores)
+    return Work(busiest + others + 6 * (loads + stores), instructions + sum(spills))
 
 
 def _cost(term: Term, odd: bool) -> tuple[int, int, int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .terms import Do, Term
+from ..terms import Do, Term
 
 
 def depth_first(terms: Sequence[Term]) -> list[Term]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ..machine import Op
+from ...machine import Op
+from ..modulus import Modulus
+from ..terms import Constant
 from .assembler import Assembler
-from .modulus import Modulus
-from .terms import Constant
 
 Scaled = tuple[int, Constant]
 

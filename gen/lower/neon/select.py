@@ -1,26 +1,20 @@
 """Turn a loop's terms into the instructions of a stage."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
-from ..algebra.graph import Kind, Node
-from ..contract import Contract
-from ..machine import LANES, Array, Location, Op, Stage
+from ...machine import LANES, Array, Location, Op, Stage
+from ..backend import Setting
+from ..terms import Do, Term
 from . import arithmetic, ends
 from .assembler import Assembler
-from .modulus import Modulus
 from .products import narrow_products, wide_products
-from .terms import Do, Term
 
 _SIMPLE = {Do.ADD: Op.ADD, Do.SUB: Op.SUB, Do.NEG: Op.NEG}
 
 
-@dataclass(frozen=True)
 class Selector:
-    contract: Contract
-    modulus: Modulus
-    scale: int
-    slots: Mapping[Node, int]
+    def __init__(self, setting: Setting) -> None:
+        self.setting, self.contract, self.modulus = setting, setting.contract, setting.modulus
 
     def stage(self, name: str, notes: tuple[str, ...], terms: Sequence[Term]) -> Stage:
         asm = Assembler(len(terms[0].nodes)).at(self.modulus.bits)
@@ -29,7 +23,7 @@ class Selector:
             if term.do is Do.PRODUCTS:
                 registers[term] = self._products(asm, term, registers)
             elif term.do is Do.STORE:
-                self._store(asm, self._places(term), *registers[term.args[0]])
+                self._store(asm, self.setting.places(term, LANES), *registers[term.args[0]])
             else:
                 operands = [register for arg in term.args for register in registers[arg]]
                 registers[term] = (self._value(asm, term, operands),)
@@ -39,7 +33,7 @@ class Selector:
         modulus, detail = self.modulus, term.nodes[0].detail
         match term.do:
             case Do.LOAD:
-                return self._load(asm, self._places(term))
+                return self._load(asm, self.setting.places(term, LANES))
             case Do.ZERO:
                 return asm.shared(Op.ZERO)
             case Do.EXT:
@@ -64,7 +58,7 @@ class Selector:
             case Do.LIFT:
                 return ends.lift(asm, self.contract, modulus, x[0])
             case Do.FINISH:
-                return ends.finish(asm, self.contract, modulus, self.scale, x[0])
+                return ends.finish(asm, self.contract, modulus, self.setting.scale, x[0])
         return asm.op(_SIMPLE[term.do], *x)
 
     def _products(
@@ -87,13 +81,3 @@ class Selector:
             asm.access(Op.STORE, places, x)
         else:
             ends.write(asm, self.contract, self.modulus, places, x)
-
-    def _places(self, term: Term) -> list[Location]:
-        def place(node: Node) -> Location:
-            if isinstance(node.detail, Array):
-                return node.detail, node.constant
-            if node.kind is Kind.OUTPUT:
-                return Array.RESULT, node.constant
-            return Array.SCRATCH, LANES * self.slots[node]
-
-        return [place(node) for node in term.nodes]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
-from ..machine import LANE_BITS, LANES, Array, Instruction, Location, Op, Pointer, Stage
-from ..polynomial import centred
-from .terms import Constant, constant
+from ...machine import LANE_BITS, LANES, Array, Instruction, Location, Op, Pointer, Stage
+from ...polynomial import centred
+from ..terms import Constant, constant
 
 _HELD_CONSTANTS = 4  # vectors that may stay in registers from round to round
 _RECENT = 60  # instructions; a value unused for longer is cheaper to make again than to keep

@@ -5,9 +5,9 @@ A block of one lane stands for a problem in each lane, and is multiplied vector 
 
 from collections.abc import Sequence
 
-from ..machine import Op
+from ...machine import Op
+from ..terms import Product
 from .assembler import Assembler
-from .terms import Product
 
 Triple = Sequence[int]  # registers: the block's low and high diagonals, and the vector
 
@@ -16,7 +16,7 @@ def narrow_products(
     asm: Assembler, total: int | None, blocks: Sequence[tuple[Product, Triple]]
 ) -> int:
     """Modulo 2^16. Column j of a block is its diagonals from j lanes before the high ones."""
-    for (block, sign, _), (low, high, by) in blocks:
+    for (block, _, sign, _), (low, high, by) in blocks:
         for j in block.columns:
             if block.has_diagonals(block.lanes - j, block.rows):
                 column = asm.shared(Op.EXT, low, high, immediate=block.lanes - j) if j else high
@@ -36,7 +36,7 @@ def wide_products(
     """
     half = asm.lanes // 2
     sums = _common_part(asm, base, [(p.sign, triple) for p, triple in blocks if p.halved])
-    for (block, sign, halved), (low, high, by) in blocks:
+    for (block, _, sign, halved), (low, high, by) in blocks:
         if block.lanes == 1:
             for upper, ops in enumerate(_WIDENING):
                 sums[upper] = _accumulate(asm, ops, sums[upper], sign, high, by, None)

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..contract import Argument, Contract
-from ..machine import LANE_BITS, Array, Location, Op
-from ..polynomial import centred
+from ...contract import Contract
+from ...machine import LANE_BITS, Location, Op
+from ...polynomial import centred
+from ..backend import arguments
+from ..modulus import Modulus
 from . import arithmetic
 from .assembler import Assembler
-from .modulus import Modulus
-
-
-def arguments(contract: Contract) -> dict[Array, Argument]:
-    return {Array.RESULT: contract.result, Array.LEFT: contract.left, Array.RIGHT: contract.right}
 
 
 def read(asm: Assembler, contract: Contract, modulus: Modulus, places: Sequence[Location]) -> int:

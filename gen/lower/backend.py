@@ -1,0 +1,93 @@
+"""What a target brings to lowering: its registers, its costs and its instructions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from ..algebra.graph import Kind, Node
+from ..contract import Argument, Contract
+from ..machine import Array
+from .modulus import Modulus
+from .tasks import Loop
+from .terms import Term
+
+P = TypeVar("P")  # its programs
+
+
+class Work(NamedTuple):
+    tenths: int  # of a cycle
+    instructions: int
+
+
+class Body(NamedTuple):
+    """A stage, before it has instructions."""
+
+    name: str
+    notes: tuple[str, ...]
+    terms: Sequence[Term]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What all the stages of a kernel share."""
+
+    contract: Contract
+    modulus: Modulus
+    scale: int  # the outputs hold the product times this
+    slots: Mapping[Node, int]  # of the scratch array, each the size of a register
+
+    @property
+    def scratch(self) -> int:
+        """In slots."""
+        return max(self.slots.values(), default=0) + 1
+
+    def places(self, term: Term, slot_size: int) -> list[tuple[Array, int]]:
+        """Where a load or a store goes in each round, counted in that array's elements."""
+
+        def place(node: Node) -> tuple[Array, int]:
+            if isinstance(node.detail, Array):
+                return node.detail, node.constant
+            if node.kind is Kind.OUTPUT:
+                return Array.RESULT, node.constant
+            return Array.SCRATCH, slot_size * self.slots[node]
+
+        return [place(node) for node in term.nodes]
+
+
+def arguments(contract: Contract) -> dict[Array, Argument]:
+    return {Array.RESULT: contract.result, Array.LEFT: contract.left, Array.RIGHT: contract.right}
+
+
+class Backend(ABC, Generic[P]):
+    register_bits: int
+    most: int  # instructions in a kernel, of four bytes each
+    # With so few lanes to a register, transposing gains nothing, a loop cannot switch between
+    # arrays, and one task may be a whole subtree of the plan, held mostly in spill slots.
+    scalar: bool
+
+    stage_tenths: int  # to call a stage and get it going
+    stage_size: int
+    round_tenths: int  # lost between rounds
+    long_body: int  # instructions, past which unrolling gains little
+    most_stores: int  # past these, a fused task would spill more than it saves
+    most_loads = 64
+
+    @abstractmethod
+    def modulus(self, q: int, bits: int) -> Modulus: ...
+
+    @abstractmethod
+    def body(self, loop: Loop, modulus: Modulus) -> list[Term]:
+        """Fused, and in order."""
+
+    @abstractmethod
+    def work(self, terms: Sequence[Term], modulus: Modulus) -> Work:
+        """An estimate for one round, as if registers were plenty."""
+
+    @abstractmethod
+    def work_with_spills(self, terms: Sequence[Term], modulus: Modulus) -> Work | None:
+        """None if there are more than the target can address."""
+
+    @abstractmethod
+    def program(self, bodies: Sequence[Body], setting: Setting) -> tuple[P, int]:
+        """With the number of instructions that it is expected to come to."""
