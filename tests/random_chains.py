@@ -164,7 +164,7 @@ def _splits(random):
 
 def _toeplitz(random):
     q, size, n, chain = _splits(random)
-    return q, f"x^{n} {random.choice('-+')} 1", n, [f"toeplitz: {size}", *chain]
+    return q, _any_modulus(random, n), n, [f"toeplitz: {size}", *chain]
 
 
 def _product(random):
