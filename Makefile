@@ -38,6 +38,8 @@ verify: lint test check
 	$(BIN)/python tests/matrix.py --all
 	$(BIN)/python tests/figures.py --write
 	$(BIN)/python tests/published.py
+	$(BIN)/python tests/objects.py --all
+	$(BIN)/python tests/one_instruction.py
 
 # Leaves out/, which is committed.
 clean:

@@ -3,7 +3,17 @@
 Each function does what a command does, and raises `Error` where the command would refuse.
 """
 
-from .api import benchmark, build, bundled_specs, check, explain, explore, schema, test
+from .api import (
+    benchmark,
+    build,
+    bundled_specs,
+    check,
+    explain,
+    explore,
+    prove_object,
+    schema,
+    test,
+)
 from .errors import Error
 
 __all__ = [
@@ -14,6 +24,7 @@ __all__ = [
     "check",
     "explain",
     "explore",
+    "prove_object",
     "schema",
     "test",
 ]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .bench import Benchmark
     from .explanation import Explanation
     from .exploration.result import Exploration
+    from .judge import ProofReport
     from .pipeline import Effort, Generated
     from .spec.model import Spec, Target
     from .toolchain import HarnessReport
@@ -79,6 +80,44 @@ def benchmark(spec: StrPath, *, target: Target | None = None, effort: Effort = "
     from .bench import measure
 
     return measure(generated)
+
+
+def prove_object(
+    spec: StrPath,
+    file: StrPath | None = None,
+    *,
+    kernel: str | None = None,
+    symbol: str | None = None,
+    arguments: str | None = None,
+    length: int | None = None,
+    cc: str | None = None,
+    cflags: str | None = None,
+    effort: Effort = "full",
+) -> ProofReport:
+    """Judge a spec's kernels in a compiled AArch64 file. The report has a `verdict`.
+
+    With no file, it builds the spec in memory and compiles that with `cc` and `cflags`.
+    """
+    from .spec import load
+    from .toolchain.tools import require_packages
+
+    require_packages("proving an object needs a disassembler", "capstone", "elftools", "unicorn")
+    from .judge import Request, judge_content, judge_file
+    from .judge.compiling import Compilation
+
+    request = Request(load(spec), symbol, kernel, arguments, length)
+    if file is not None:
+        if (cc, cflags) != (None, None):
+            raise Error(f"{file} is compiled already", "Leave out the file, or --cc and --cflags.")
+        return judge_file(file, request)
+    if (symbol, arguments, length) != (None, None, None):
+        raise Error("--symbol, --arguments and --length describe a file", "Name the file.")
+    request.calls()  # so that a bad option does not wait for the build
+    compilation = Compilation.of(cc, cflags)
+    (generated,) = _generate([request.spec], None, None, effort)
+    _log.info("Compiling with %s", compilation.compiler.name)
+    files = generated.files
+    return judge_content(compilation.run(files), compilation.describe(files), request)
 
 
 def explain(spec: StrPath, *, html: StrPath | None = None, effort: Effort = "quick") -> Explanation:

@@ -14,8 +14,9 @@ import click
 from . import api
 from .errors import Error
 
-FAILED = 1  # stale output, or a kernel that fails the harness
+FAILED = 1  # stale output, or a kernel that is wrong
 REFUSED = 2  # also what click gives a bad option
+UNPROVED = 3
 INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
 BROKEN_PIPE = 141  # 128 + SIGPIPE
 
@@ -195,6 +196,30 @@ def bench(specs: Paths, more_specs: Paths, **options: Any) -> None:
     """Print cycles, stack and code size, beside the published record."""
     for path in _readable(specs + more_specs):
         click.echo(str(api.benchmark(path, **options)))
+
+
+@commands.command()
+@click.argument("file", required=False)
+@click.option(
+    "--spec", metavar="FILE", required=True, help="A spec file, or a name from `ntrugen list`."
+)
+@click.option("--kernel", metavar="KIND", help="Only this kernel: mul, mul_small or mul3.")
+@click.option("--symbol", metavar="NAME", help="Its function, if that is not NAME_KIND.")
+@click.option("--arguments", metavar="ORDER", help="Their order, if not result,left,right.")
+@click.option("--length", type=int, metavar="N", help="Each array's length, with zero padding.")
+@click.option("--cc", metavar="COMMAND", help="With no FILE, the C compiler.")
+@click.option("--cflags", metavar="FLAGS", help="With no FILE, its flags.  [default: -O2]")
+@_effort_option("full")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+def prove(file: str | None, spec: str, as_json: bool, **options: Any) -> None:
+    """Prove the kernels in a compiled AArch64 object or static executable.
+
+    With no FILE, it builds the spec and compiles that. The exit code is 0 for proved, 1 for wrong
+    and 3 for could not prove.
+    """
+    report = api.prove_object(spec, file, **options)
+    click.echo(json.dumps(report.as_dict()) if as_json else str(report))
+    sys.exit({"proved": 0, "wrong": FAILED, "could not prove": UNPROVED}[report.verdict])
 
 
 def _readable(paths: Paths) -> list[str]:

@@ -1,6 +1,6 @@
 """`ntrugen prove`: the checker's verdict on compiled code. Importing this needs the [arm] extra."""
 
-from .request import Request, judge_file, judge_image
+from .request import Request, judge_content, judge_file
 from .verdict import ProofReport
 
-__all__ = ["ProofReport", "Request", "judge_file", "judge_image"]
+__all__ = ["ProofReport", "Request", "judge_content", "judge_file"]

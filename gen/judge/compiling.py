@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 from ..errors import Error, ToolError
-from ..lift import Image
 from ..toolchain.compilers import Compiler, bare_compiler
 from ..toolchain.tools import host_is_aarch64
 from ..toolchain.workspace import scratch_folder
@@ -37,15 +36,20 @@ class Compilation:
             words.append("--target=aarch64-linux-gnu")
         return cls(Compiler(shlex.join(words), (os.path.abspath(program), *words[1:])), (*flags,))
 
-    def image(self, files: Mapping[str, str]) -> Image:
-        source = next(name for name in files if name.endswith(".c"))
-        arguments = [*self.flags, "-c", source]
-        command = f"{self.compiler.name} {shlex.join(arguments)}"
+    def describe(self, files: Mapping[str, str]) -> str:
+        return f"{self.compiler.name} {shlex.join(self._arguments(files))}"
+
+    def run(self, files: Mapping[str, str]) -> bytes:
+        """The object of the one C file among them."""
         with scratch_folder() as folder:
             for name, text in files.items():
                 (folder / name).write_text(text, encoding="utf-8")
-            outcome = self.compiler.invoke(folder, [*arguments, "-o", "kernel.o"])
+            outcome = self.compiler.invoke(folder, [*self._arguments(files), "-o", "kernel.o"])
             if outcome.status or not (folder / "kernel.o").is_file():
-                lines = [f"{command} made no object:", *outcome.output.splitlines()[:_LINES_SHOWN]]
-                raise ToolError("\n".join(lines), "Check that it compiles C for AArch64.")
-            return Image((folder / "kernel.o").read_bytes(), command)
+                said = outcome.output.splitlines()[:_LINES_SHOWN]
+                cause = "\n".join([f"{self.describe(files)} made no object:", *said])
+                raise ToolError(cause, "Check that it compiles C for AArch64.")
+            return (folder / "kernel.o").read_bytes()
+
+    def _arguments(self, files: Mapping[str, str]) -> list[str]:
+        return [*self.flags, "-c", *(name for name in files if name.endswith(".c"))]

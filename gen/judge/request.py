@@ -64,7 +64,6 @@ class Request:
 
 
 def judge_file(path: str | os.PathLike[str], request: Request) -> ProofReport:
-    request.calls()
     try:
         if not Path(path).is_file() and Path(path).exists():
             raise Error(f"{path}: this is not a file", "Name an object or an executable.")
@@ -73,10 +72,11 @@ def judge_file(path: str | os.PathLike[str], request: Request) -> ProofReport:
     except OSError as error:
         cause = f"{path}: cannot read this file: {error.strerror}"
         raise Error(cause, "Check the path and its permissions.") from None
-    return judge_image(Image(content, os.fspath(path)), request)
+    return judge_content(content, os.fspath(path), request)
 
 
-def judge_image(image: Image, request: Request) -> ProofReport:
+def judge_content(content: bytes, name: str, request: Request) -> ProofReport:
+    image = Image(content, name)
     calls = [(_symbol(image, request, call.contract), call) for call in request.calls()]
     judge, kernels = Judge(image, request.spec.ring.q), []
     for symbol, call in calls:

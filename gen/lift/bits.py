@@ -29,7 +29,7 @@ def shift_right(g: Words, a: Word, count: int, is_signed: bool) -> Word:
     size, bits = len(a), 8 * len(a)
     if count >= bits:
         return shift_right(g, a, bits - 1, True) if is_signed else known(0, size)
-    if count % 8 == 0:
+    if bits - count in (8, 16, 32, 64) or (count % 8 == 0 and not is_signed):
         return extend(g, a[count // 8 :], size, is_signed)
     shifted = g.word(g.floor(bits, ZERO, 1, g.node(a), count), size)
     return shifted if is_signed else low_bits(g, shifted, bits - count)
@@ -37,7 +37,7 @@ def shift_right(g: Words, a: Word, count: int, is_signed: bool) -> Word:
 
 def round_right(g: Words, a: Word, count: int, is_signed: bool) -> Word:
     """(a + 2^(count-1)) >> count, with no overflow."""
-    if is_signed and len(a) < 8:
+    if is_signed and count <= 8 * len(a) < 64:
         return g.word(g.floor(8 * len(a), g.constant(1 << count - 1), 1, g.node(a), count), len(a))
     half = low_bits(g, shift_right(g, a, count - 1, is_signed), 1)
     return add(g, shift_right(g, a, count, is_signed), half)

@@ -87,7 +87,10 @@ def unknown() -> Refusal:
 
 def _operands(text: str) -> tuple[Any, ...]:
     operands: list[Any] = []
-    for each in _OPERAND.findall(text):
+    parts = _OPERAND.findall(text)
+    if ", ".join(parts) != text:
+        raise ValueError(text)
+    for each in parts:
         if modifier := _MODIFIER.fullmatch(each):
             operands[-1] = Modified(operands[-1], modifier[1], int(modifier[2] or "0", 0))
         else:

@@ -14,7 +14,7 @@ means = SHUFFLES.means
 _FLOATS = {2: "<e", 4: "<f", 8: "<d"}
 
 
-@means("mov ins fmov")
+@means("mov fmov")
 def move(cpu: Cpu, _: str, d: Vector | Element, source: Any) -> None:
     count = d.count if isinstance(d, Vector) else 1
     if isinstance(source, float):  # compilers make some integer constants so
@@ -67,7 +67,7 @@ def logical(cpu: Cpu, name: str, d: Vector, *sources: Any) -> None:
     cpu.put(d, operation(g, a, bits.invert(g, b) if name[2] in "cn" else b))
 
 
-@means("mvn not")
+@means("mvn")
 def invert(cpu: Cpu, _: str, d: Vector, source: Vector) -> None:
     cpu.put(d, bits.invert(cpu.graph, cpu.get(source)))
 

@@ -74,8 +74,8 @@ def halve(cpu: Cpu, name: str, d: Vector, first: Vector, second: Vector) -> None
     cpu.put_lanes(d, list(map(lane, cpu.lanes(first, d), cpu.lanes(second, d))))
 
 
-@means("shl shll shll2 " + _spellings("shll xtl"))
-def shift_left(cpu: Cpu, name: str, d: Vector, source: Vector, count: int = 0) -> None:
+@means("shl shll shll2 " + _spellings("shll"))
+def shift_left(cpu: Cpu, name: str, d: Vector, source: Vector, count: int) -> None:
     g, lanes = cpu.graph, cpu.lanes(source, d, upper=name.endswith("2"))
     wide = (bits.extend(g, lane, d.size, name[0] == "s") for lane in lanes)
     cpu.put_lanes(d, [bits.shift_left(g, lane, count) for lane in wide])
@@ -90,12 +90,13 @@ def shift_right(cpu: Cpu, name: str, d: Vector, source: Vector, count: int) -> N
     cpu.put_lanes(d, lanes)
 
 
-@means("sshl ushl")
+@means("sshl ushl srshl urshl")
 def shift_by_lanes(cpu: Cpu, name: str, d: Vector, source: Vector, counts: Vector) -> None:
     def lane(x: Word, by: Word) -> Word:
         g, count = cpu.graph, signed(cpu.graph.constant_only(by[:1], "the length of a shift"), 8)
         if count < 0:
-            return bits.shift_right(g, x, -count, name[0] == "s")
+            shift = bits.round_right if name[1] == "r" else bits.shift_right
+            return shift(g, x, -count, name[0] == "s")
         return bits.shift_left(g, x, min(count, 8 * d.size))
 
     cpu.put_lanes(d, list(map(lane, cpu.lanes(source, d), cpu.lanes(counts, d))))
