@@ -40,6 +40,8 @@ verify: lint test check
 	$(BIN)/python tests/published.py
 	$(BIN)/python tests/objects.py --all
 	$(BIN)/python tests/one_instruction.py
+	$(BIN)/python tests/kem_matrix.py --all
+	$(BIN)/python tests/kem_figures.py
 
 # Leaves out/, which is committed.
 clean:

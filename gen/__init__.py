@@ -5,7 +5,9 @@ Each function does what a command does, and raises `Error` where the command wou
 
 from .api import (
     benchmark,
+    benchmark_kem,
     build,
+    build_kem,
     bundled_specs,
     check,
     explain,
@@ -19,7 +21,9 @@ from .errors import Error
 __all__ = [
     "Error",
     "benchmark",
+    "benchmark_kem",
     "build",
+    "build_kem",
     "bundled_specs",
     "check",
     "explain",

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from .explanation import Explanation
     from .exploration.result import Exploration
     from .judge import ProofReport
+    from .kem.benchmark import KemBenchmark
+    from .kem.folder import Kem
     from .pipeline import Effort, Generated
     from .spec.model import Spec, Target
     from .toolchain import HarnessReport
@@ -27,6 +29,7 @@ StrPath = str | os.PathLike[str]
 
 EFFORTS = ("quick", "full")
 TOP = 3  # how many chains `explore` proves and ranks
+ADAPTERS = ("openssh", "pqclean", "supercop", "boringssl")
 
 _log = logging.getLogger("ntrugen")
 
@@ -38,16 +41,17 @@ def build(
     target: Target | None = None,
     prefix: str | None = None,
     effort: Effort = "full",
+    adapter: str | None = None,
 ) -> list[Path]:
     """Write NAME.c, NAME.h and NAME.json for each spec into `out`, and return their paths.
 
     A spec is a file, a folder of them or the name of a bundled one. Either every spec builds and
     every file is written, or nothing changes. `target` overrides the spec's own, and `prefix`
-    replaces NAME in the C names.
+    replaces NAME in the C names. `adapter` names a host, for which a wrapper is added.
     """
     loaded = _load(specs)
     folder = output.folder(out, writable=True)
-    files = _files(_generate(loaded, target, prefix, effort), folder)
+    files = _files(loaded, folder, target, prefix, effort, adapter)
     output.write(files, folder)
     return list(files)
 
@@ -59,11 +63,33 @@ def check(
     target: Target | None = None,
     prefix: str | None = None,
     effort: Effort = "full",
+    adapter: str | None = None,
 ) -> dict[Path, str]:
     """Write nothing, and return a short diff for each file that `build` would create or change."""
     loaded = _load(specs)
     folder = output.folder(out, writable=False)
-    return output.differences(_files(_generate(loaded, target, prefix, effort), folder))
+    return output.differences(_files(loaded, folder, target, prefix, effort, adapter))
+
+
+def build_kem(
+    scheme: str,
+    out: StrPath,
+    *,
+    spec: StrPath | None = None,
+    target: Target | None = None,
+    prefix: str | None = None,
+    effort: Effort = "full",
+) -> list[Path]:
+    """Write a whole KEM into `out`, all of it or nothing, and return the paths of its files.
+
+    `spec` gives other chains for the scheme's ring. `prefix` replaces SCHEME in the C names.
+    """
+    folder = output.folder(out, writable=True)
+    output.folder(folder / "examples", writable=True)
+    kem = _generate_kem(scheme, spec, target, prefix, effort)
+    files = {folder / name: text.encode() for name, text in kem.files.items()}
+    output.write(files, folder)
+    return list(files)
 
 
 def test(spec: StrPath, *, target: Target | None = None, effort: Effort = "full") -> HarnessReport:
@@ -118,6 +144,21 @@ def prove_object(
     _log.info("Compiling with %s", compilation.compiler.name)
     files = generated.files
     return judge_content(compilation.run(files), compilation.describe(files), request)
+
+
+def benchmark_kem(
+    scheme: str,
+    *,
+    spec: StrPath | None = None,
+    target: Target | None = None,
+    effort: Effort = "full",
+) -> KemBenchmark:
+    """Build a KEM in memory and model its three operations, by subroutine."""
+    from .kem.benchmark import measure_kem
+    from .toolchain.tools import require_packages
+
+    require_packages("the benchmark runs in an emulator", "unicorn", "capstone", "elftools")
+    return measure_kem(_generate_kem(scheme, spec, target, None, effort))
 
 
 def explain(spec: StrPath, *, html: StrPath | None = None, effort: Effort = "quick") -> Explanation:
@@ -212,16 +253,21 @@ def _load(paths: StrPath | Iterable[StrPath]) -> list[Spec]:
     return list(specs.values())
 
 
-def _generate(
-    specs: list[Spec], target: Target | None, prefix: str | None, effort: Effort
-) -> list[Generated]:
+def _read_options(
+    target: Target | None, prefix: str | None, effort: Effort
+) -> tuple[Target | None, str | None]:
     from .spec.fields import read_option
     from .spec.names import read_name
     from .spec.reader import read_target
 
     _check_effort(effort)
-    target = read_option("target", target, read_target)
-    prefix = read_option("prefix", prefix, read_name)
+    return read_option("target", target, read_target), read_option("prefix", prefix, read_name)
+
+
+def _generate(
+    specs: list[Spec], target: Target | None, prefix: str | None, effort: Effort
+) -> list[Generated]:
+    target, prefix = _read_options(target, prefix, effort)
     if prefix and len(specs) > 1:
         cause = f"one prefix would give the functions of {len(specs)} specs the same names"
         raise Error(cause, "Build one spec at a time, or leave the prefix out.")
@@ -247,7 +293,36 @@ def _generate_one(path: StrPath, target: Target | None, effort: Effort) -> Gener
     return _generate([load(path)], target, None, effort)[0]
 
 
-def _files(results: list[Generated], folder: Path) -> dict[Path, bytes]:
-    return {
-        folder / name: text.encode() for result in results for name, text in result.files.items()
-    }
+def _generate_kem(
+    name: str, spec: StrPath | None, target: Target | None, prefix: str | None, effort: Effort
+) -> Kem:
+    from .kem.schemes import scheme_named
+    from .spec import load
+
+    scheme = scheme_named(name)
+    target, prefix = _read_options(target, prefix, effort)
+    loaded = load(bundled_specs()[scheme.spec] if spec is None else spec)
+
+    from .kem.folder import generate_kem
+
+    _log.info("Building and proving the multipliers of %s", scheme.name)
+    return generate_kem(scheme, loaded, target, prefix, effort)
+
+
+def _files(
+    specs: list[Spec],
+    folder: Path,
+    target: Target | None,
+    prefix: str | None,
+    effort: Effort,
+    host: str | None,
+) -> dict[Path, bytes]:
+    wrappers: dict[str, str] = {}
+    if host is not None:
+        from .kem.adapters import wrappers_for
+
+        if host not in ADAPTERS:
+            raise Error(f"unknown adapter {host!r}", f"Choose from: {', '.join(ADAPTERS)}.")
+        wrappers = wrappers_for(host, specs, _read_options(target, prefix, effort)[1])
+    texts = [*(result.files for result in _generate(specs, target, prefix, effort)), wrappers]
+    return {folder / name: text.encode() for each in texts for name, text in each.items()}

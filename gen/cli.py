@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -51,19 +52,24 @@ def _effort_option(default: str) -> Callable[[Callable[..., None]], Callable[...
     )
 
 
-def _spec_options(command: Callable[..., None]) -> Callable[..., None]:
+_target_option = click.option(
+    "--target", metavar="[cortex-a72|portable]", help="Override the spec's own."
+)
+
+
+def _spec_options(command: Callable[..., None], required: bool = True) -> Callable[..., None]:
     options = (
         click.option(
             "--spec",
             "specs",
             metavar="FILE...",
             multiple=True,
-            required=True,
+            required=required,
             help="Spec files, folders of them, or names from `ntrugen list`.",
         ),
         # A shell expands `--spec *.yaml` to one option and then bare arguments.
         click.argument("more_specs", nargs=-1, metavar=""),
-        click.option("--target", metavar="[cortex-a72|portable]", help="Override the spec's own."),
+        _target_option,
         _effort_option("full"),
     )
     for option in reversed(options):
@@ -87,6 +93,7 @@ def commands() -> None:
 @_spec_options
 @click.option("--out", metavar="DIR", default="out", show_default=True, help="The output folder.")
 @click.option("--prefix", metavar="P", help="Start C names with P_ instead of NAME_.")
+@click.option("--adapter", type=click.Choice(api.ADAPTERS), help="Add a wrapper for this host.")
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if output is stale or missing.")
 def build(specs: Paths, more_specs: Paths, out: str, check: bool, **options: Any) -> None:
     """Write NAME.c, NAME.h and NAME.json for each spec."""
@@ -101,6 +108,22 @@ def build(specs: Paths, more_specs: Paths, out: str, check: bool, **options: Any
         click.echo("Run the same command without --check to regenerate.")
         sys.exit(FAILED)
     click.echo(f"{out} is up to date.")
+
+
+@commands.command()
+@click.argument("scheme")
+@click.option("--out", metavar="DIR", required=True, help="The output folder.")
+@click.option("--spec", metavar="FILE", help="Other chains for the scheme's ring.")
+@_target_option
+@_effort_option("full")
+@click.option("--prefix", metavar="P", help="Start C names with P_ instead of SCHEME_.")
+def kem(scheme: str, out: str, **options: Any) -> None:
+    """Write a whole KEM as a folder of C.
+
+    SCHEME is a round-3 parameter set of sntrup, ntrulpr, ntruhps or ntruhrss, by its usual name.
+    """
+    for path in api.build_kem(scheme, out, **options):
+        click.echo(path)
 
 
 @commands.command()
@@ -191,11 +214,18 @@ def test(specs: Paths, more_specs: Paths, **options: Any) -> None:
 
 
 @commands.command()
-@_spec_options
-def bench(specs: Paths, more_specs: Paths, **options: Any) -> None:
+@partial(_spec_options, required=False)
+@click.option("--kem", "scheme", metavar="SCHEME", help="Model a whole KEM, by subroutine.")
+def bench(specs: Paths, more_specs: Paths, scheme: str | None, **options: Any) -> None:
     """Print cycles, stack and code size, beside the published record."""
-    for path in _readable(specs + more_specs):
-        click.echo(str(api.benchmark(path, **options)))
+    if not specs and (scheme is None or more_specs):
+        raise click.UsageError("Missing option '--spec', or '--kem' with one scheme.")
+    if scheme is None:
+        for path in _readable(specs + more_specs):
+            click.echo(str(api.benchmark(path, **options)))
+        return
+    for spec in _readable(specs + more_specs) if specs else [None]:
+        click.echo(str(api.benchmark_kem(scheme, spec=spec, **options)))
 
 
 @commands.command()

@@ -40,13 +40,16 @@ def file(name: str | os.PathLike[str]) -> Path:
 
 
 def write(files: dict[Path, bytes], out: Path) -> None:
-    """Files that already hold the right bytes keep their dates, so that `make` leaves them be."""
+    """Files that already hold the right bytes keep their dates, so that `make` leaves them be.
+
+    They may lie in subfolders of `out`, but no two may have the same name.
+    """
     changed = {path: content for path, content in files.items() if _read(path) != content}
     if not changed:
         return
     try:
         with ExitStack() as undo:
-            for parent in (*reversed(out.parents), out):
+            for parent in sorted({parent for path in changed for parent in path.parents}):
                 if not parent.exists():
                     parent.mkdir(exist_ok=True)
                     undo.callback(_remove_if_empty, parent)

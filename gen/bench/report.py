@@ -67,10 +67,10 @@ def _comparison(kernel: KernelCost) -> Iterator[str]:
     compare("executed code, bytes", kernel.code, None)
 
     if record is None:
-        yield from _table([row[:2] for row in rows])
+        yield from table([row[:2] for row in rows])
         yield "  No record is listed for this ring and kernel."
         return
-    yield from _table(rows)
+    yield from table(rows)
     yield f"  Record: {record.method}, {record.code}"
     if record.paper:
         yield f"  Paper: {record.paper}"
@@ -82,10 +82,10 @@ def _stages(kernel: KernelCost) -> Iterator[str]:
         pipes = "+".join(stage.bound.pipes)
         rows.append([f"    {stage.name}", stage.cycles, stage.bound.cycles, pipes])
     bounds = sum(stage.bound.cycles for stage in kernel.stages)
-    return _table([*rows, ["    total", kernel.modelled[MAIN_CORE], bounds, None]])
+    return table([*rows, ["    total", kernel.modelled[MAIN_CORE], bounds, None]])
 
 
-def _table(rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
+def table(rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
     """Labels to the left, figures to the right."""
     texts = [[f"{c:,}" if isinstance(c, int) else c or "" for c in row] for row in rows]
     label_width, *widths = (max(map(len, column)) for column in zip(*texts, strict=True))

@@ -1,5 +1,6 @@
 """The instructions that one call of a kernel executes, recorded under Unicorn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,17 +31,24 @@ class Trace:
         return STACK.stop - min((a for a in accesses if a in STACK), default=STACK.stop)
 
 
-def trace(program: Path, function: str) -> Trace:
-    """A kernel takes the same path for all operands, so zeros will do."""
-    emulator = Emulator(program)
-    disassembler = capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
-    steps: list[Step] = []
+def disassembler(emulator: Emulator) -> Callable[[int], tuple[str, str]]:
+    """From an address to the mnemonic and the operands there."""
+    engine = capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
 
     @cache
     def disassemble(address: int) -> tuple[str, str]:
         code = bytes(emulator.cpu.mem_read(address, _INSTRUCTION_BYTES))
-        _, _, mnemonic, operands = next(disassembler.disasm_lite(code, address))
+        _, _, mnemonic, operands = next(engine.disasm_lite(code, address))
         return mnemonic, operands
+
+    return disassemble
+
+
+def trace(program: Path, function: str) -> Trace:
+    """A kernel takes the same path for all operands, so zeros will do."""
+    emulator = Emulator(program)
+    disassemble = disassembler(emulator)
+    steps: list[Step] = []
 
     def on_instruction(_cpu: object, address: int, *_: object) -> None:
         steps.append(Step(address, *disassemble(address)))

@@ -1,0 +1,93 @@
+"""A KEM under Unicorn, with Python as its host. Importing this needs the [arm] extra."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import unicorn
+from unicorn import arm64_const as arm
+
+from ..toolchain.compilers import Compiler
+from ..toolchain.emulator import Crash, Emulator
+from ..toolchain.workspace import scratch_folder
+from .folder import Kem
+
+HOST_FUNCTIONS = ("ntrugen_randombytes", "ntrugen_sha512", "ntrugen_sha3_256", "ntrugen_aes256_ctr")
+
+_ARGUMENTS = (arm.UC_ARM64_REG_X0, arm.UC_ARM64_REG_X1, arm.UC_ARM64_REG_X2)
+_SUPERVISOR_CALL = 2
+_BUFFER = 4096  # a page, which holds any key
+
+
+@dataclass
+class Host:
+    random: Callable[[int], bytes]  # from a length
+    key_stream: Callable[[int, bytes], bytes]  # from a length and a key
+
+
+@contextmanager
+def written(kem: Kem) -> Iterator[Path]:
+    """A temporary folder with the KEM's files."""
+    with scratch_folder() as folder:
+        for name, text in kem.files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+        yield folder
+
+
+class EmulatedKem:
+    """Each key, ciphertext and secret ends where an unmapped page begins."""
+
+    def __init__(self, kem: Kem, compiler: Compiler, flags: Sequence[str], host: Host) -> None:
+        self.kem, self.host = kem, host
+        harness = files("ntrugen.c_harness")
+        with written(kem) as folder:
+            (folder / "bare").mkdir()
+            (folder / "bare/string.h").write_bytes((harness / "bare" / "string.h").read_bytes())
+            (folder / "bare/string.c").write_bytes((harness / "kem" / "bare.c").read_bytes())
+            program = compiler.build_bare(folder, [*flags, *kem.sources], f"{kem.prefix}_keypair")
+            self.emulator = Emulator(program)
+        self._cpu = self.emulator.cpu
+        self._cpu.hook_add(unicorn.UC_HOOK_INTR, self._serve)
+        self._ends = [self.emulator.allocate(_BUFFER) + _BUFFER for _ in _ARGUMENTS]
+
+    def keypair(self) -> list[bytes]:
+        scheme = self.kem.scheme
+        return self._call("keypair", [scheme.public_key_bytes, scheme.secret_key_bytes])
+
+    def enc(self, pk: bytes) -> list[bytes]:
+        scheme = self.kem.scheme
+        return self._call("enc", [scheme.ciphertext_bytes, scheme.shared_secret_bytes], pk)
+
+    def dec(self, ct: bytes, sk: bytes) -> bytes:
+        return self._call("dec", [self.kem.scheme.shared_secret_bytes], ct, sk)[0]
+
+    def _call(self, operation: str, lengths: Sequence[int], *inputs: bytes) -> list[bytes]:
+        arrays = [*(b"\xa5" * length for length in lengths), *inputs]
+        addresses = [end - len(array) for end, array in zip(self._ends, arrays, strict=False)]
+        for address, array in zip(addresses, arrays, strict=True):
+            self._cpu.mem_write(address, array)
+        self.emulator.call(f"{self.kem.prefix}_{operation}", *addresses)
+        return list(map(self._read, addresses, lengths))
+
+    def _read(self, address: int, length: int) -> bytes:
+        return bytes(self._cpu.mem_read(address, length))
+
+    def _serve(self, _cpu: object, number: int, _data: object) -> None:
+        if number != _SUPERVISOR_CALL:
+            raise Crash("a trap, or an instruction that Armv8.0 lacks")
+        counter = self._cpu.reg_read(arm.UC_ARM64_REG_PC)
+        out, second, third = map(self._cpu.reg_read, _ARGUMENTS)
+        match next(name for name in HOST_FUNCTIONS if counter in self.emulator.functions[name]):
+            case "ntrugen_randombytes":
+                answer = self.host.random(second)
+            case "ntrugen_sha512":
+                answer = hashlib.sha512(self._read(second, third)).digest()
+            case "ntrugen_sha3_256":
+                answer = hashlib.sha3_256(self._read(second, third)).digest()
+            case _:
+                answer = self.host.key_stream(second, self._read(third, 32))
+        self._cpu.mem_write(out, answer)

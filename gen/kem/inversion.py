@@ -1,0 +1,111 @@
+"""The constants of arithmetic modulo an odd q, and of the inversions by divsteps."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..polynomial import Polynomial, centred
+from .schemes import Scheme, ceiling
+
+_CENTRABLE = 2**14  # `v_centre` is exact below this
+_JUMP = 8  # steps
+
+
+@dataclass(frozen=True)
+class Field:
+    """For `v_centre` and `w_montgomery` in internal.h.j2."""
+
+    q: int
+
+    @property
+    def shift(self) -> int:
+        return self.q.bit_length() - 1
+
+    @property
+    def reciprocal(self) -> int:
+        return ((1 << 15 + self.shift) + self.q // 2) // self.q
+
+    @property
+    def minus_inverse(self) -> int:
+        return centred(-pow(self.q, -1, 2**16), 2**16)
+
+    @property
+    def word_offset(self) -> int:
+        """2^15 in each half of a word, less (q - 1) / 2."""
+        return centred(0x8000_8000 - self.q // 2, self.q)
+
+    def shifted(self, bits: int) -> int:
+        return centred(2**bits, self.q)
+
+
+@dataclass(frozen=True)
+class Jumps:
+    """For invert_q.c.j2."""
+
+    count: int
+    centres: bool  # whether Montgomery's reduction alone would let the coefficients grow
+    bound: int
+
+    # Where a window starts, and the lanes of the matrix that multiply it for f and for g.
+    windows = tuple((start, _JUMP - 1 - start, _JUMP - start) for start in range(1, _JUMP))
+
+
+def jumps(scheme: Scheme) -> Jumps:
+    count, half = ceiling(2 * scheme.n - 1, _JUMP), scheme.q // 2
+    bound = half
+    while bound < _CENTRABLE:
+        grown = ceiling(2 * _JUMP * half * bound, 2**16) + half + 1
+        if grown <= bound:
+            return Jumps(count, False, bound)
+        bound = grown
+    return Jumps(count, True, half)
+
+
+@dataclass(frozen=True)
+class Sliced:
+    """For invert_sliced.c.j2: inversion modulo 2 or 3, and a polynomial."""
+
+    prime: int
+    polynomial: Polynomial
+    polynomial_name: str
+
+    @property
+    def name(self) -> str:
+        return f"invert_mod{self.prime}"
+
+    @property
+    def degree(self) -> int:
+        return self.polynomial.degree
+
+    @property
+    def words(self) -> int:
+        return ceiling(self.degree + 1, 128)
+
+    @property
+    def planes(self) -> tuple[str, ...]:
+        return ("nonzero", "negative")[: self.prime - 1]
+
+    @property
+    def modulus(self) -> str:
+        return self._initialiser({self.degree - e: c for e, c in self.polynomial.terms})
+
+    @property
+    def start(self) -> str:
+        return self._initialiser({(2 * self.degree - 2) % (128 * self.words): 1})
+
+    def _initialiser(self, terms: Mapping[int, int]) -> str:
+        lanes = [[[0] * 8 for _ in self.planes] for _ in range(self.words)]
+        for exponent, coefficient in terms.items():
+            bit, word = divmod(exponent, self.words)
+            for plane, values in enumerate(lanes[word]):
+                values[bit // 16] |= (coefficient >> plane & 1) << bit % 16
+        signed = [[[(v ^ 0x8000) - 0x8000 for v in plane] for plane in word] for word in lanes]
+        return str(signed).replace("[", "{").replace("]", "}")
+
+
+def sliced_inversions(scheme: Scheme) -> list[Sliced]:
+    if scheme.family == "sntrup":
+        return [Sliced(3, scheme.ring.modulus, str(scheme.ring.modulus))]
+    if scheme.family == "ntrulpr":
+        return []
+    phi = Polynomial.of(dict.fromkeys(range(scheme.n), 1))
+    return [Sliced(prime, phi, "(x^N - 1) / (x - 1)") for prime in (2, 3)]

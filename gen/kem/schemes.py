@@ -1,0 +1,114 @@
+"""The parameter sets of specs/schemes.toml, and the sizes that follow from them."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.resources import files
+from typing import Literal
+
+from ..contract import Kind, Ring
+from ..errors import Error
+from ..polynomial import Polynomial
+from ..spec.fields import suggest
+from ..spec.text import quote
+from .radix import Encoding, encoding
+
+Family = Literal["sntrup", "ntrulpr", "ntruhps", "ntruhrss"]
+
+_HASH_BYTES = _SEED_BYTES = 32
+_TOP_BYTES = 128  # four bits for each of NTRU LPRime's 256 input bits
+
+_KERNELS: dict[Family, tuple[Kind, ...]] = {
+    "sntrup": ("mul_small", "mul3"),
+    "ntrulpr": ("mul_small",),
+    "ntruhps": ("mul",),
+    "ntruhrss": ("mul",),
+}
+
+
+def ceiling(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str
+    family: Family
+    spec: str
+    n: int
+    q: int
+    weight: int | None = None
+    tau: Sequence[int] = field(default=(), compare=False)
+    hosts: Sequence[str] = field(default=("pqclean", "supercop"), compare=False)
+
+    shared_secret_bytes = _HASH_BYTES
+
+    @property
+    def is_prime(self) -> bool:
+        """Whether it belongs to NTRU Prime, and not to NTRU."""
+        return self.family in ("sntrup", "ntrulpr")
+
+    @property
+    def ring(self) -> Ring:
+        return Ring(self.q, Polynomial.of({self.n: 1, 1: -self.is_prime, 0: -1}))
+
+    @property
+    def kernels(self) -> tuple[Kind, ...]:
+        return _KERNELS[self.family]
+
+    @property
+    def log_q(self) -> int:
+        return self.q.bit_length() - 1
+
+    @cached_property
+    def encodings(self) -> dict[str, Encoding]:
+        """NTRU Prime's, by what they hold."""
+        rounded = {"rounded": encoding(self.n, ceiling(self.q, 3))}
+        return {"full": encoding(self.n, self.q), **rounded} if self.family == "sntrup" else rounded
+
+    @property
+    def small_bytes(self) -> int:
+        return ceiling(self.n, 4) if self.is_prime else ceiling(self.n - 1, 5)
+
+    @property
+    def input_bytes(self) -> int:
+        """What NTRU Prime encrypts, and the key for implicit rejection."""
+        return self.small_bytes if self.family == "sntrup" else _SEED_BYTES
+
+    @property
+    def public_key_bytes(self) -> int:
+        if self.family == "sntrup":
+            return self.encodings["full"].length
+        if self.family == "ntrulpr":
+            return _SEED_BYTES + self.encodings["rounded"].length
+        return ceiling((self.n - 1) * self.log_q, 8)
+
+    @property
+    def secret_key_bytes(self) -> int:
+        polynomials = self.small_bytes * (1 if self.family == "ntrulpr" else 2)
+        return polynomials + self.public_key_bytes + self.input_bytes + _HASH_BYTES * self.is_prime
+
+    @property
+    def ciphertext_bytes(self) -> int:
+        if not self.is_prime:
+            return self.public_key_bytes
+        tops = _TOP_BYTES if self.family == "ntrulpr" else 0
+        return self.encodings["rounded"].length + tops + _HASH_BYTES
+
+
+def schemes() -> dict[str, Scheme]:
+    text = (files("ntrugen.specs") / "schemes.toml").read_text(encoding="utf-8")
+    families = tomllib.loads(text)
+    return {
+        name: Scheme(name, family, **fields)
+        for family in _KERNELS
+        for name, fields in families[family].items()
+    }
+
+
+def scheme_named(name: str) -> Scheme:
+    known = schemes()
+    if name not in known:
+        raise Error(f"there is no scheme {quote(name)}", suggest(str(name).lower(), known))
+    return known[name]
