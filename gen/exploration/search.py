@@ -28,6 +28,9 @@ _SURVEYED = 12  # designs that fit, unless the estimates rule the rest out first
 _SURVEY_MARGIN = 1.3
 _MOST_FAILURES = 6  # in one family, before the rest of it is given up
 _VARIED, _VARY_MARGIN = 4, 1.1
+# Lowering takes time in proportion to a chain's cycles. The survey may lower so many, and likewise
+# the variants. Only the largest rings come near it.
+_BUDGET = 1_500_000
 _SPARE_FINALISTS = 4  # to stand in for those that a full build takes past a limit
 
 _log = logging.getLogger("ntrugen")
@@ -47,6 +50,7 @@ class Search:
         self.lowered: dict[Steps, Figures] = {}
         self.finalists: list[Candidate] = []
         self._refused: dict[Steps, Error] = {}
+        self._spent = 0.0  # of the budget
         self._problem = self._whole_problem()
 
     @property
@@ -90,6 +94,8 @@ class Search:
         def likely(design: Design) -> bool:
             if kept and design.estimate > _SURVEY_MARGIN * kept[0].estimate:
                 return False
+            if kept and self._spent > _BUDGET:
+                return False
             last_hope = design.family == GENERAL and not kept
             return failures[design.family] < _MOST_FAILURES * (3 if last_hope else 1)
 
@@ -107,22 +113,23 @@ class Search:
             return self.lowered[design.steps]
 
         leading = sorted(best, key=figures)[:_VARIED]
-        most = _VARY_MARGIN * figures(leading[0]).cycles
         return [
             min([design, *self._lower(list(design.varied(part)), estimate)], key=figures)
             for design in leading
-            if figures(design).cycles <= most
+            if figures(design).cycles <= _VARY_MARGIN * figures(leading[0]).cycles
+            and self._spent <= 2 * _BUDGET
         ]
 
     def _lower(self, batch: Sequence[Design], estimate: Estimator) -> list[Design]:
         """Those that fit."""
         known = self.lowered.keys() | self._refused.keys()
-        chains = [design.steps for design in batch if design.steps not in known]
+        chains = {d.steps: d.estimate for d in batch if d.steps not in known}
         for steps, result in zip(chains, estimate(list(map(self._text, chains))), strict=True):
             if isinstance(result, Error):
                 self._refused[steps] = result
             else:
                 self.lowered[steps] = result
+                self._spent += chains[steps]
         if chains:
             best = "".join(f", best {c.figures.cycles:,} cycles" for c in self._fitting()[:1])
             tried = len(self.lowered) + len(self._refused)
