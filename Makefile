@@ -39,7 +39,7 @@ verify: lint test check
 	$(BIN)/python tests/figures.py --write
 	$(BIN)/python tests/published.py
 	$(BIN)/python tests/objects.py --all
-	$(BIN)/python tests/one_instruction.py
+	$(BIN)/python tests/meanings.py
 	$(BIN)/python tests/kem_matrix.py --all
 	$(BIN)/python tests/kem_figures.py
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import struct
 from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
@@ -20,6 +21,7 @@ CANARY = "__stack_chk_guard"
 
 _FIRST_ADDRESS, _GAP = 0x40_0000, 0x1_0000
 _LAST_ADDRESS = 1 << 40
+_SYMBOL_VALUE = 8  # the offset of st_value in a symbol
 _INDIRECT = ("STT_GNU_IFUNC", "STT_LOOS")
 _BUILD = "Give an AArch64 object from `cc -c`, or an executable from `cc -static`."
 
@@ -40,13 +42,14 @@ class Section:
 
 class Image:
     def __init__(self, content: bytes, name: str) -> None:
+        self._content = content
         self.name, self.sha256 = name, hashlib.sha256(content).hexdigest()
         self.sections: list[Section] = []
         self.functions: dict[str, list[int]] = {}  # several, if they are local
         self.externals: dict[int, str] = {}  # addresses that stand for what is defined elsewhere
         self.constructors: list[int] = []
         self._labels: list[tuple[int, str]] = []
-        self._started = False
+        self._loaded, self._started = 0, False
         if len(content) > MAX_BYTES:
             raise self._refusal(f"is larger than {MAX_BYTES >> 20} MiB")
         if not content.startswith(b"\x7fELF"):
@@ -76,17 +79,21 @@ class Image:
             raise self._refusal("has no symbols", "Build it without stripping them.")
         placed = self._place_segments() if self.linked else self._place_sections(headers)
         self.sections.sort(key=lambda section: section.address)
+        if any(section.writable and section.executable for section in self.sections):
+            raise self._refusal("has writable code", "Link it with separate segments.")
         for first, second in pairwise([*self.sections, Section("", _LAST_ADDRESS, bytearray())]):
             if first.address + len(first.data) > second.address:
                 raise ValueError("segments overlap, or lie too high")
         addresses = [self._define(symbol, placed) for symbol in table.iter_symbols()]
         self._labels.sort()
+        self._symbols = table["sh_offset"], table["sh_entsize"], addresses
         self._relocate(headers, placed, addresses)
         self._find_constructors(headers, placed)
 
     def _add(self, name: str, address: int, size: int, part: Any, *rights: bool) -> Section:
         """`part` has the contents, unless they are all zeros."""
-        if size + sum(len(section.data) for section in self.sections) > MAX_BYTES:
+        self._loaded += size
+        if self._loaded > MAX_BYTES:
             raise self._refusal(f"loads more than {MAX_BYTES >> 20} MiB")
         data = bytearray(part.data() if part else b"")
         stated = size if not part else part["p_filesz"] if self.linked else part["sh_size"]
@@ -137,6 +144,7 @@ class Image:
 
     def _relocate(self, headers: list[Any], placed: dict[int, Section], symbols: list[int]) -> None:
         offsets = Section(".got", self._free(), bytearray())
+        slots: dict[int, int] = {}
         for each in headers:
             if each["sh_type"] not in ("SHT_RELA", "SHT_REL"):
                 continue
@@ -148,11 +156,11 @@ class Image:
                     target = symbols[entry["r_info_sym"]] + entry["r_addend"]
                     kind, at = entry["r_info_type"], entry["r_offset"]
                     if kind in relocations.THROUGH_TABLE:
-                        offsets.data += (target % (1 << 64)).to_bytes(8, "little")
-                        target = offsets.address + _first_slot(offsets.data)
+                        target = slots.setdefault(target, offsets.address + 8 * len(slots))
                     if not relocations.apply(section.data, at, section.address + at, kind, target):
                         raise self._refusal(f"has a relocation of type {kind}, which is unknown")
-        if offsets.data:
+        if slots:
+            offsets.data += b"".join(target.to_bytes(8, "little") for target in slots)
             self.sections.append(offsets)
 
     def _bind(self, entry: Any) -> None:
@@ -187,6 +195,14 @@ class Image:
             run_constructors(self)
         self._started = True
 
+    def dwarf(self) -> Any:
+        """pyelftools relocates it by the symbols' values, so they become the addresses here."""
+        content, (start, step, addresses) = bytearray(self._content), self._symbols
+        for number, address in enumerate(addresses):
+            if self.section(address):
+                struct.pack_into("<Q", content, start + step * number + _SYMBOL_VALUE, address)
+        return ELFFile(io.BytesIO(content)).get_dwarf_info()
+
     def section(self, address: int, size: int = 1) -> Section | None:
         index = bisect_right(self.sections, address, key=lambda section: section.address) - 1
         found = self.sections[index] if index >= 0 else None
@@ -194,7 +210,7 @@ class Image:
 
     def code(self, address: int) -> bytes | None:
         section = self.section(address, 4)
-        runs = section and section.executable and not section.writable and address % 4 == 0
+        runs = section and section.executable and address % 4 == 0
         return section.read(address, 4) if section and runs else None
 
     def offset(self, address: int) -> int:
@@ -211,13 +227,10 @@ class Image:
             start, name = section.address, section.name
         return f"{name}+{address - start:#x}"
 
-    def undefined(self, address: int) -> Refusal:
-        return Refusal(
-            f"it needs {self.externals[address]}, which the file does not define",
-            "Join the objects with `ld -r`, or link them with `-static`.",
-        )
-
-
-def _first_slot(table: bytearray) -> int:
-    """Of the address that was added last, so that each address has one slot."""
-    return next(at for at in range(0, len(table), 8) if table[at : at + 8] == table[-8:])
+    def require_defined(self, address: int) -> None:
+        """Refuses an address within what another file defines."""
+        if name := self.externals.get(address if self.linked else address // _GAP * _GAP):
+            raise Refusal(
+                f"it needs {name}, which the file does not define",
+                "Join the objects with `ld -r`, or link them with `-static`.",
+            )

@@ -82,11 +82,10 @@ class Lifting:
         return {**general, **{f"d{n}": cpu.v[n][:8] for n in _KEPT_VECTORS}}
 
     def _fetch(self, address: int) -> Callable[[], None]:
-        if name := self.image.externals.get(address):
-            if name not in LIBRARY:
-                raise self.image.undefined(address)
+        if (name := self.image.externals.get(address, "")) in LIBRARY:
             self.library.add(name)
             return partial(self._library, name)
+        self.image.require_defined(address)
         if (code := self.image.code(address)) is None:
             raise Fault(f"it goes on to {self.image.describe(address)}, where there is no code")
         self.address = address

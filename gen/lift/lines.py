@@ -10,35 +10,32 @@ from .image import Image
 
 def source_line(image: Image, address: int) -> str | None:
     """If the instruction was inlined, this is the line of the outermost call."""
-    # In an object, each section's addresses start at 0, and pyelftools cannot tell them apart.
-    if not image.linked and sum(bool(s.executable and s.data) for s in image.sections) > 1:
-        return None
     with suppress(Exception):  # damaged debugging information only costs the line
-        dwarf, offset = image.elf.get_dwarf_info(), image.offset(address)
+        dwarf = image.dwarf()
         for unit in dwarf.iter_CUs():
             program: Any = dwarf.line_program_for_CU(unit)
             states = (entry.state for entry in program.get_entries() if entry.state)
             for state, following in pairwise(states):
-                if not state.end_sequence and state.address <= offset < following.address:
-                    file, line = _inlined_at(unit, offset) or (state.file, state.line)
+                if not state.end_sequence and state.address <= address < following.address:
+                    file, line = _inlined_at(unit, address) or (state.file, state.line)
                     entry = program["file_entry"][file - (program["version"] < 5)]
                     return f"{PurePosixPath(entry.name.decode(errors='replace')).name}:{line}"
     return None
 
 
-def _inlined_at(unit: Any, offset: int) -> tuple[int, int] | None:
+def _inlined_at(unit: Any, address: int) -> tuple[int, int] | None:
     for entry in unit.iter_DIEs():
-        if entry.tag == "DW_TAG_inlined_subroutine" and _covers(entry, offset):
+        if entry.tag == "DW_TAG_inlined_subroutine" and _covers(entry, address):
             attributes = entry.attributes
             return attributes["DW_AT_call_file"].value, attributes["DW_AT_call_line"].value
     return None
 
 
-def _covers(entry: Any, offset: int) -> bool:
+def _covers(entry: Any, address: int) -> bool:
     attributes = entry.attributes
     if "DW_AT_high_pc" in attributes:
         low, high = attributes["DW_AT_low_pc"].value, attributes["DW_AT_high_pc"]
-        return bool(low <= offset < high.value + (0 if "addr" in high.form else low))
+        return bool(low <= address < high.value + (0 if "addr" in high.form else low))
     if "DW_AT_ranges" not in attributes:
         return False
     lists = entry.dwarfinfo.range_lists()
@@ -47,6 +44,6 @@ def _covers(entry: Any, offset: int) -> bool:
     for part in lists.get_range_list_at_offset(attributes["DW_AT_ranges"].value, entry.cu):
         if hasattr(part, "base_address"):
             base = part.base_address
-        elif part.begin_offset <= offset - (0 if part.is_absolute else base) < part.end_offset:
+        elif part.begin_offset <= address - (0 if part.is_absolute else base) < part.end_offset:
             return True
     return False

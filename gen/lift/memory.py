@@ -111,8 +111,7 @@ class Memory:
         image = self._image
         if image.externals.get(address) == CANARY and size == 8:
             return self._graph.word(self._graph.pointer("canary"), 8)
-        if address in image.externals:
-            raise image.undefined(address)
+        image.require_defined(address)
         section = image.section(address, size)
         if not section:
             raise Fault(f"it reads {size} bytes at {image.describe(address)}, outside its tables")

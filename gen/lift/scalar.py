@@ -11,7 +11,7 @@ from .words import Word, Words, cut, known
 SCALAR = Table()
 means = SCALAR.means
 
-_NEAR = 1 << 15  # no array or stack lies closer than this to either end of the address space
+_NEAR = 1 << 20  # no array or stack is taken to lie this close to a multiple of 2^63
 
 
 def _zero(like: General) -> General:

@@ -99,7 +99,7 @@ class Words(Graph):
                 node = self.floor(bits, ZERO, 1, node, 8 * skipped)
             if stop < len(word):
                 node = self.bitwise(AND, bits, node, self.constant((1 << 8 * (stop - start)) - 1))
-            total = node if total == ZERO == start else self.sum(bits, total, 1 << 8 * start, node)
+            total = self.sum(bits, total, 1 << 8 * start, node) if start or total != ZERO else node
         return total
 
     def _narrowed(self, bits: int, node: int, depth: int) -> int:
@@ -109,8 +109,8 @@ class Words(Graph):
             return self.constant(signed(k, bits))
         if width <= bits:
             return node
-        if depth and kind == AND and b in self.constants and signed(self.constants[b], bits) == -1:
-            return self._narrowed(bits, a, depth - 1)
+        if depth and kind == AND and b in self.constants:
+            return self.bitwise(AND, bits, *(self._narrowed(bits, x, depth - 1) for x in (a, b)))
         if depth and kind == SUM and node in self.promoted:
             a, b = (self._narrowed(bits, operand, depth - 1) for operand in (a, b))
             return self.sum(bits, a, signed(k, bits), b)

@@ -1,6 +1,7 @@
-"""The lifter's meaning of single instructions, against Unicorn: python tests/one_instruction.py
+"""The lifter's meaning of instructions, against Unicorn: python tests/meanings.py
 
 The encodings are one of each form below, their neighbours a few bit flips away, and random words.
+Short sequences of them follow, in which each reads the bytes that the others have left.
 Registers hold edge values, as constants or as nodes of any width.
 """
 
@@ -10,6 +11,7 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import suppress
+from itertools import count
 
 import numpy as np
 import unicorn
@@ -17,6 +19,7 @@ from elftools.elf.elffile import ELFFile
 from unicorn import arm64_const as arm
 
 from ntrugen.lift.access import ACCESS
+from ntrugen.lift.control import CONTROL
 from ntrugen.lift.cpu import OPPOSITES, Cpu, Flags
 from ntrugen.lift.decode import SP, decode
 from ntrugen.lift.lifting import meaning
@@ -130,6 +133,7 @@ FORMS = {
 }
 # These make a signature, which is not a value. tests/test_prove_object.py has them.
 SIGNING = {"paciasp", "autiasp", "retaa"}
+LONGEST = 7
 
 MEMORY, CODE, DATA = range(1 << 24, 1 << 24 | 1 << 23), 1 << 24 | 1 << 21, 1 << 24 | 3 << 21
 GENERAL = [*range(arm.UC_ARM64_REG_X0, arm.UC_ARM64_REG_X28 + 1)]
@@ -171,24 +175,25 @@ class Elsewhere(Exception):
 
 
 class Trial:
-    """One instruction on one state. It also stands in for the lifter's memory."""
+    """Some instructions on one state. It also stands in for the lifter's memory."""
 
-    def __init__(self, machine, instruction, chance):
+    def __init__(self, machine, code, chance):
+        self.code, text = code, " ".join(each.text for each in code)
         self.machine, self.chance, self.graph = machine, chance, Words()
         self.given, self.stored = {}, {}
         self.cpu = cpu = Cpu.__new__(Cpu)
         cpu.graph, cpu.memory = self.graph, self
         self.x, self.v = [bytes([n + 1]) * 8 for n in range(33)], [b"\x77" * 16] * 32
         self.x[31], self.nzcv = bytes(8), chance.randrange(16)
-        named = re.findall(r"\b([wx]|[vbhsdq])(\d+)", instruction.text)
+        named = re.findall(r"\b([wx]|[vbhsdq])(\d+)", text)
         self.general = {int(n) for bank, n in named if bank in "wx"} | {SP}
         self.vectors = {int(n) for bank, n in named if bank not in "wx"}
         for n in self.general:
             self.x[n] = edges(chance, 8)
         for n in self.vectors:
             self.v[n] = edges(chance, 16)
-        if instruction.mnemonic in ACCESS or instruction.mnemonic in ("br", "blr", "ret"):
-            for bank, n in re.findall(r"(, [wx]|\[x|r x|t x)(\d+)(?=[^[]*$)", instruction.text):
+        if code[0].mnemonic in (*ACCESS, "br", "blr", "ret"):
+            for bank, n in re.findall(r"(, [wx]|\[x|r x|t x)(\d+)(?=[^[]*$)", text):
                 value = chance.randrange(-40, 40) if "," in bank else DATA + 4 * int(n)
                 self.x[int(n)] = value.to_bytes(8, "little", signed=True)
             self.x[SP] = DATA.to_bytes(8, "little")
@@ -238,8 +243,15 @@ class Trial:
     def move_stack(self, node):
         pass
 
-    def modelled(self):
+    def modelled(self, address):
         cpu = self.cpu
+        for share in self.chance.choice([1, 1, 0.5, 0.5, 0]), 0.5, 0.5, 0:
+            self.hide(share)
+            cpu.next = address + 4 * len(self.code)
+            with suppress(Stop):  # then try again with less hidden
+                for each in self.code:
+                    meaning(each)(cpu, each.mnemonic, *each.operands)
+                break
         words = [*cpu.x, *cpu.v, sum(cpu.flags, ()), tuple(self.stored.values())]
         nodes = sorted({byte - PARTS >> 3 for word in words for byte in word if byte >= PARTS})
         rows = evaluate(Cone(self.graph, nodes), self.given, 1).tolist() if nodes else []
@@ -257,7 +269,7 @@ class Trial:
         machine.reg_write(arm.UC_ARM64_REG_NZCV, self.nzcv << 28)
         writes.clear()
         try:
-            machine.emu_start(address, 0, count=1)
+            machine.emu_start(address, 0, count=len(self.code))
         except unicorn.UcError as error:
             if error.errno != unicorn.UC_ERR_FETCH_UNMAPPED:  # after a branch
                 raise
@@ -271,50 +283,60 @@ class Trial:
         return registers, flags, stored, machine.reg_read(arm.UC_ARM64_REG_PC)
 
 
-def accepted(word):
-    try:
-        return meaning(decode(word.to_bytes(4, "little"), CODE))
-    except Refusal:
-        return None
+def decoded(word, address=CODE):
+    """None unless the lifter takes it."""
+    with suppress(Refusal):
+        instruction = decode(word.to_bytes(4, "little"), address)
+        return meaning(instruction) and instruction.mnemonic not in SIGNING and instruction
+    return None
 
 
-def compare(neighbours, states, strays):
-    """Returns how many states agreed for each meaning. Any that does not is an AssertionError."""
-    chance, words = random.Random(1), seeds()
+def programs(chance, neighbours, strays, sequences):
+    words = seeds()
     words += [
         word ^ sum(1 << bit for bit in chance.sample(range(32), chance.randint(1, 3)))
         for word in words * neighbours
     ]
-    words += [chance.getrandbits(32) for _ in range(strays)]
-    words = list(filter(accepted, words))
-    machine, writes = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM), []
+    singles = [*words, *(chance.getrandbits(32) for _ in range(strays))]
+    yield from ([word] for word in singles if decoded(word))
+    # The lowest bits of the two commonest fields for registers.
+    renamed = [word ^ chance.getrandbits(2) ^ chance.getrandbits(2) << 5 for word in words]
+    plain = {word: each for word in renamed if (each := decoded(word))}
+    plain = [word for word, each in plain.items() if each.mnemonic not in ACCESS | CONTROL]
+    scalar = [word for word in plain if word >> 25 & 7 != 7]
+    for _ in range(sequences):
+        yield chance.choices(chance.choice([plain, scalar]), k=LONGEST)
+
+
+def compare(neighbours, strays, sequences, states):
+    """Returns how many states agreed, by meaning. Any that does not is an AssertionError."""
+    chance, writes, agreed = random.Random(1), [], Counter()
+    machine = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)
     machine.ctl_set_cpu_model(arm.UC_CPU_ARM64_MAX)
     machine.mem_map(MEMORY.start, len(MEMORY))
     machine.mem_write(DATA - (1 << 20), chance.randbytes(1 << 21))
-    machine.mem_write(CODE, np.array(words, "<u8").tobytes())
     machine.hook_add(
         unicorn.UC_HOOK_MEM_WRITE, lambda _, __, at, size, *___: writes.extend(range(at, at + size))
     )
-    agreed = Counter()
-    for number, word in enumerate(words):
-        address = CODE + 8 * number
-        with suppress(Refusal, Elsewhere):
-            instruction = decode(word.to_bytes(4, "little"), address)
-            perform, name = meaning(instruction), instruction.mnemonic
-            for _ in range(states * (name not in SIGNING)):
-                trial = Trial(machine, instruction, chance)
-                for share in chance.choice([1, 0.5, 0.5, 0]), 0.5, 0.5, 0:
-                    trial.hide(share)
-                    trial.cpu.next = address + 4
-                    with suppress(Stop):  # then try again with less hidden
-                        perform(trial.cpu, name, *instruction.operands)
-                        break
-                modelled, real = trial.modelled(), trial.real(address, writes)
-                assert modelled == real, f"{word:#010x}: {instruction.text}"
-                agreed[name, perform] += 1
+    # Zeros follow each, where Unicorn stops reading ahead.
+    placed = dict(
+        zip(count(CODE, 4 * LONGEST + 4), programs(chance, neighbours, strays, sequences))
+    )
+    for address, words in placed.items():
+        machine.mem_write(address, np.array(words, "<u4").tobytes())
+    for address, words in placed.items():
+        code = [decoded(word, address + 4 * i) for i, word in enumerate(words)]
+        for _ in range(states):
+            with suppress(Elsewhere):
+                trial = Trial(machine, code, chance)
+                texts = [each.text for each in code]
+                assert trial.modelled(address) == trial.real(address, writes), texts
+                agreed["sequences" if words[1:] else (code[0].mnemonic, meaning(code[0]))] += 1
     return agreed
 
 
 if __name__ == "__main__":
-    counts = compare(neighbours=40, states=6, strays=30_000)
-    print(f"{counts.total():,} states of {len(counts)} instructions agree with Unicorn")
+    counts = compare(neighbours=40, strays=30_000, sequences=10_000, states=3)
+    print(
+        f"{counts.total():,} trials agree with Unicorn, {counts['sequences']:,} of them sequences"
+    )
