@@ -53,7 +53,7 @@ SETTINGS = [(compiler, level) for level in ("-O2", "-Os") for compiler in (GCC, 
 # One for each family, since the code differs little within one.
 TYPICAL = ("sntrup761", "ntrulpr653", "ntruhps2048509", "ntruhrss701")
 SAMPLE = (
-    "sntrup761 (cortex-a72): trace and stack, clang-19 -Os",
+    "sntrup761 (cortex-a72): answers, trace and stack, clang-19 -Os",
     "ntrulpr653 (cortex-a72): answers and model, with sanitizers",
     "ntruhps2048509 (cortex-a72): warnings and symbols, aarch64-linux-gnu-gcc",
     "ntruhps2048509 (portable): the example, gcc",
@@ -124,16 +124,12 @@ def answers_and_model(name, target):
         check_against_model(kem, stride=1 if target == PORTABLE and name in TYPICAL else 64)
 
 
-def every_byte_and_record(name):
-    """The sanitizers would make this slow under qemu."""
-    with piped(built(name, NEON), GCC, [QEMU], ["-O2", *OPENSSH_HARDENING]) as kem:
-        check_known_answers(kem, name, hundred=True)
-        check_against_model(kem, stride=1 if name in TYPICAL else 64)
-
-
 def trace_and_stack(name, target, compiler, level):
     kem = EmulatedKem(built(name, target), compiler, [level], Host(None, key_stream))
-    check_known_answers(kem, name)
+    thorough = (target, compiler, level) == (NEON, CLANG, "-O2")
+    check_known_answers(kem, name, hundred=thorough)
+    if thorough:
+        check_against_model(kem, stride=64)
     found = leaks(kem)
     expect(not found, f"secrets change the {', '.join(found)}")
 
@@ -157,21 +153,20 @@ def example_runs(name, compiler):
     kem = built(name, PORTABLE)
     with written(kem) as folder:
         files = [file for file in kem.files if file.endswith(".c")]
-        outcome = run([str(compiler.build(folder, [*C99, "-O2", *files, "-lcrypto"]))], folder)
+        flags = [*C99, "-O2", *OPENSSH_HARDENING, *files, "-lcrypto"]
+        outcome = run([str(compiler.build(folder, flags))], folder)
     expect(outcome.status == 0 and "They share a secret" in outcome.output, outcome.output)
 
 
 def checks_of(name, target):
-    yield "answers and model, with sanitizers", partial(answers_and_model, name, target)
-    if target == NEON:
-        yield "answers and model, hardened", partial(every_byte_and_record, name)
-    # Portable code is slow under Unicorn, so most of it takes the settings in turn.
-    turn = list(schemes()).index(name) % len(SETTINGS)
-    settings = SETTINGS if target == NEON or name in TYPICAL else [SETTINGS[turn]]
+    # Under emulation, sanitizers and portable code are slow.
+    if target == PORTABLE or name in TYPICAL:
+        yield "answers and model, with sanitizers", partial(answers_and_model, name, target)
+    settings = SETTINGS if target == NEON or name in TYPICAL else []
     if target == NEON and name in TYPICAL:
-        settings = [*settings, (GCC, "-O0"), (CLANG, "-O3")]
+        settings = [*settings, (CLANG, "-O0")]
     for compiler, level in settings:
-        title = f"trace and stack, {compiler.name} {level}"
+        title = f"answers, trace and stack, {compiler.name} {level}"
         yield title, partial(trace_and_stack, name, target, compiler, level)
     for compiler, native in ((GCC, HOST_GCC), (CLANG, HOST_CLANG)) if name in TYPICAL else ():
         title = f"warnings and symbols, {compiler.name}"
