@@ -139,6 +139,9 @@ def prove_object(
     if (symbol, arguments, length) != (None, None, None):
         raise Error("--symbol, --arguments and --length describe a file", "Name the file.")
     request.calls()  # so that a bad option does not wait for the build
+    if request.spec.target == "cortex-m4":
+        cause = "the spec is for cortex-m4, and `prove` reads only AArch64 code"
+        raise Error(cause, "Use `ntrugen build`, which proves the assembly that it writes.")
     compilation = Compilation.of(cc, cflags)
     (generated,) = _generate([request.spec], None, None, effort)
     _log.info("Compiling with %s", compilation.compiler.name)

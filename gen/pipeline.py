@@ -1,24 +1,30 @@
 """The way through the compiler, from a spec to the text of its files."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Literal, TypeVar
 
+from . import machine_m4
 from .contract import Contract
-from .emit import ProvedKernel, render
+from .emit import AnyKernel, Proved, render, render_assembly
 from .errors import ProofError
 from .lower import lower
+from .lower.backend import Backend
+from .lower.m4 import CortexM4
 from .lower.neon import Neon
 from .lower.neon.costs import code_size
 from .machine import Program
 from .plan import Plan, plan
 from .prove import prove
 from .schedule import schedule
+from .schedule.m4 import schedule_m4
 from .spec.model import Kernel, Spec, Target
 
 Effort = Literal["quick", "full"]
+P = TypeVar("P", Program, machine_m4.Program)
 
 _STEP_BACK = 100  # instructions
 
@@ -30,10 +36,10 @@ class Generated:
     spec: Spec
     prefix: str
     target: Target
-    programs: tuple[tuple[Contract, Program], ...]
-    files: dict[str, str]  # NAME.c, NAME.h and NAME.json
+    programs: tuple[tuple[Contract, Program], ...]  # for the targets that are printed as C
+    files: dict[str, str]  # NAME.c or NAME.S, NAME.h and NAME.json
     plans: tuple[Plan, ...] = ()
-    kernels: tuple[ProvedKernel, ...] = ()
+    kernels: tuple[AnyKernel, ...] = ()
 
 
 @contextmanager
@@ -54,38 +60,65 @@ def generate(
 ) -> Generated:
     target, prefix = target or spec.target, prefix or spec.name
     plans = [plan(spec.ring, kernel) for kernel in spec.kernels]
-    programs = _fitted(plans, spec.kernels, target, effort)
-    proved = []
-    for kernel, tree, program in zip(spec.kernels, plans, programs, strict=True):
-        try:
-            certificate = prove(kernel.contract, program)
-        except ProofError as error:
-            raise ProofError(error.cause, error.remedy, kernel.place) from None
-        proved.append(ProvedKernel(kernel.contract, program, tree.outline(), certificate))
+    if target == "cortex-m4":
+        words = _proved(spec, plans, _for_m4(plans, spec.kernels, effort))
+        files = render_assembly(spec, prefix, words)
+        return Generated(spec, prefix, target, (), files, tuple(plans), tuple(words))
+    # The search fits an order to one core's pipes, which portable code has no use for.
+    order: Effort = "quick" if target == "portable" else effort
+    proved = _proved(spec, plans, _for_neon(plans, spec.kernels, effort, order))
     pairs = tuple((kernel.contract, kernel.program) for kernel in proved)
     files = render(spec, target, prefix, proved)
     return Generated(spec, prefix, target, pairs, files, tuple(plans), tuple(proved))
 
 
 @_without_collection()
-def drafted(spec: Spec) -> list[Program]:
+def drafted(spec: Spec) -> Sequence[Program | machine_m4.Program]:
     """At quick effort and not proved: only to see what the kernels would cost."""
     plans = [plan(spec.ring, kernel) for kernel in spec.kernels]
-    return _fitted(plans, spec.kernels, spec.target, "quick")
+    if spec.target == "cortex-m4":
+        return _for_m4(plans, spec.kernels, "quick")
+    return _for_neon(plans, spec.kernels, "quick", "quick")
+
+
+def _proved(spec: Spec, plans: Sequence[Plan], programs: Sequence[P]) -> list[Proved[P]]:
+    proved = []
+    for kernel, tree, program in zip(spec.kernels, plans, programs, strict=True):
+        try:
+            certificate = prove(kernel.contract, program)
+        except ProofError as error:
+            raise ProofError(error.cause, error.remedy, kernel.place) from None
+        proved.append(Proved(kernel.contract, program, tree.outline(), certificate))
+    return proved
+
+
+def _for_neon(
+    plans: Sequence[Plan], kernels: Sequence[Kernel], effort: Effort, order: Effort
+) -> list[Program]:
+    return _fitted(plans, kernels, effort, Neon(), partial(schedule, effort=order), code_size)
+
+
+def _for_m4(
+    plans: Sequence[Plan], kernels: Sequence[Kernel], effort: Effort
+) -> list[machine_m4.Program]:
+    return _fitted(plans, kernels, effort, CortexM4(), schedule_m4, machine_m4.code_size)
 
 
 def _fitted(
-    plans: Sequence[Plan], kernels: Sequence[Kernel], target: Target, effort: Effort
-) -> list[Program]:
+    plans: Sequence[Plan],
+    kernels: Sequence[Kernel],
+    effort: Effort,
+    backend: Backend[P],
+    scheduled: Callable[[Sequence[P]], Sequence[P]],
+    size: Callable[[P], int],
+) -> list[P]:
     """Lowered and scheduled. If spills take a kernel past the limit, it is made again, smaller."""
     sweeps = 0 if effort == "quick" else 2
-    limits = dict.fromkeys(range(len(kernels)), Neon.most)
-    programs: dict[int, Program] = {}
+    limits = dict.fromkeys(range(len(kernels)), backend.most)
+    programs: dict[int, P] = {}
     while limits:
-        lowered = [lower(plans[i], kernels[i], Neon(), sweeps, most) for i, most in limits.items()]
-        # The search fits an order to one core's pipes, which portable code has no use for.
-        scheduled = schedule(lowered, "quick" if target == "portable" else effort)
-        programs |= zip(limits, scheduled, strict=True)
-        excess = {i: code_size(programs[i]) - Neon.most for i in limits}
+        lowered = [lower(plans[i], kernels[i], backend, sweeps, most) for i, most in limits.items()]
+        programs |= zip(limits, scheduled(lowered), strict=True)
+        excess = {i: size(programs[i]) - backend.most for i in limits}
         limits = {i: limits[i] - over - _STEP_BACK for i, over in excess.items() if over > 0}
     return list(programs.values())

@@ -17,7 +17,7 @@ from ntrugen.prove.evaluate import run
 from ntrugen.prove.graph import Cone
 from ntrugen.prove.identity import Claim
 from ntrugen.prove.semantics import immediates
-from ntrugen.prove.trace import Trace
+from ntrugen.prove.tracing import traced
 
 DFT = "[wrap: x^80 - 1, good_thomas: [2, 5], cooley_tukey: 2, rader: 5, schoolbook]"
 RADIX_4 = "[good_thomas: [4, 3], cooley_tukey: [2, 2, 3], schoolbook]"
@@ -190,7 +190,7 @@ def test_no_mutant_that_gives_a_wrong_answer_is_proved(name):
 @pytest.mark.parametrize("name", ["odd", "odd mul3", "twiddled"])
 def test_every_lane_stays_within_its_proved_bounds(name):
     contract, program = lowered(name)
-    trace = Trace(contract, program)
+    trace = traced(contract, program)
     everything = set(range(len(trace.graph.nodes)))
     bounds = prove_graph(Claim(contract, program.modulus), trace.graph, trace.outputs, everything)
     generator, n = np.random.default_rng(5), contract.ring.degree

@@ -1,6 +1,7 @@
-"""Printing: proved programs as a C file, its header and a report."""
+"""Printing: proved programs as C or assembly, with a header and a report."""
 
+from .assembly import render_assembly
 from .files import render
-from .kernel import ProvedKernel
+from .kernel import AnyKernel, Proved, ProvedKernel
 
-__all__ = ["ProvedKernel", "render"]
+__all__ = ["AnyKernel", "Proved", "ProvedKernel", "render", "render_assembly"]

@@ -1,15 +1,22 @@
 """What the printer is given."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
+from .. import machine, machine_m4
 from ..contract import Contract
-from ..machine import Program
 from ..prove import Certificate
+
+P = TypeVar("P", machine.Program, machine_m4.Program)
 
 
 @dataclass(frozen=True)
-class ProvedKernel:
+class Proved(Generic[P]):
     contract: Contract
-    program: Program  # scheduled
+    program: P  # scheduled
     chain: tuple[str, ...]  # lines that describe it
     certificate: Certificate
+
+
+ProvedKernel = Proved[machine.Program]
+AnyKernel = ProvedKernel | Proved[machine_m4.Program]

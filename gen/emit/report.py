@@ -3,35 +3,37 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 
-from ..machine import Stage
+from .. import machine, machine_m4
 from ..spec.model import Spec, Target
-from .kernel import ProvedKernel
+from .kernel import AnyKernel
 
 
-def spec_hash(spec: Spec, kernels: Sequence[ProvedKernel]) -> str:
+def spec_hash(spec: Spec, kernels: Sequence[AnyKernel]) -> str:
     """A hash of what the spec says, which its comments, layout and encoding do not change."""
     content = [spec.name, str(spec.ring), [_request(kernel) for kernel in kernels]]
     return _sha256(json.dumps(content, sort_keys=True))
 
 
 def report(
-    spec: Spec, target: Target, prefix: str, kernels: Sequence[ProvedKernel], c: str, header: str
+    spec: Spec, target: Target, prefix: str, kernels: Sequence[AnyKernel], texts: Mapping[str, str]
 ) -> str:
+    """`texts` has the other files, by their suffix."""
+    hashes = {suffix: _sha256(text) for suffix, text in texts.items()}
     content = {
         "name": spec.name,
         "ring": str(spec.ring),
         "target": target,
         "prefix": prefix,
-        "sha256": {"spec": spec_hash(spec, kernels), "c": _sha256(c), "h": _sha256(header)},
+        "sha256": {"spec": spec_hash(spec, kernels), **hashes},
         "kernels": {kernel.contract.kind: _kernel(prefix, kernel) for kernel in kernels},
     }
     return json.dumps(content, indent=2) + "\n"
 
 
-def _request(kernel: ProvedKernel) -> dict[str, object]:
+def _request(kernel: AnyKernel) -> dict[str, object]:
     contract = kernel.contract
     return {
         "kind": contract.kind,
@@ -43,8 +45,8 @@ def _request(kernel: ProvedKernel) -> dict[str, object]:
     }
 
 
-def _kernel(prefix: str, kernel: ProvedKernel) -> dict[str, object]:
-    stages = kernel.program.stages
+def _kernel(prefix: str, kernel: AnyKernel) -> dict[str, object]:
+    stages: Sequence[machine.Stage | machine_m4.Stage] = kernel.program.stages
     return {
         "function": f"{prefix}_{kernel.contract.kind}",
         **_request(kernel),
@@ -64,7 +66,7 @@ def _kernel(prefix: str, kernel: ProvedKernel) -> dict[str, object]:
     }
 
 
-def _operations(stages: Iterable[Stage]) -> dict[str, int]:
+def _operations(stages: Iterable[machine.Stage | machine_m4.Stage]) -> dict[str, int]:
     """How often each operation runs in one call."""
     counts: Counter[str] = Counter()
     for stage in stages:

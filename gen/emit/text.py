@@ -29,9 +29,13 @@ def comment(paragraphs: Iterable[str]) -> str:
     return "\n".join(["/*", *(f" * {line}".rstrip() for line in lines), " */"])
 
 
+def fill_plain(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values)
+
+
 def fill(template: str, **values: object) -> str:
     """The template's C, formatted."""
-    source = _templates().get_template(template).render(values)
+    source = fill_plain(template, **values)
     # clang-format spends seconds on the lines that it is to leave alone, so it does not see them.
     verbatim = iter(_VERBATIM.findall(source))
     return _VERBATIM.sub(lambda _: next(verbatim), _formatted(_VERBATIM.sub("\n", source)))

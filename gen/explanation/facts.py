@@ -2,17 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
 from math import floor
 from operator import add
 
+from .. import machine, machine_m4
 from ..contract import Contract, Ring
-from ..emit import ProvedKernel
+from ..emit import AnyKernel
 from ..machine import LANE_BITS
 from ..pipeline import Effort, Generated
+from ..spec.model import Target
 from .tree import Branch, fold
 from .work import Work, work
 
@@ -37,6 +39,10 @@ _CYCLES = (
     "Cycles are modelled, for Neon on Cortex-A72: the time that the busiest pipe or the dispatch "
     "needs, plus a fixed stall for each load and store. `ntrugen bench` runs the compiled code, "
     "and so adds loops, calls and waits for results, which depend on the order of instructions."
+)
+_ON_M4 = (
+    "A stage's operations are the instructions of one call, and shifts include packing. Cycles "
+    "are modelled, for Cortex-M4 with no wait states. They add up, as it does one thing at a time."
 )
 
 
@@ -112,6 +118,7 @@ class ChainFacts:
 class Facts:
     name: str
     ring: Ring
+    target: Target
     effort: Effort
     chains: tuple[ChainFacts, ...]
 
@@ -122,7 +129,8 @@ class Facts:
         if self.effort == "quick":
             effort += " With `--effort full`, the default of `build`, bounds and counts can differ."
         limits = dict.fromkeys(_BITS if chain.wraps else _BOUNDS for chain in self.chains)
-        return [_TALLY, *limits, _OPERATIONS, _CYCLES, effort]
+        pricing = [_ON_M4] if self.target == "cortex-m4" else [_OPERATIONS, _CYCLES]
+        return [_TALLY, *limits, *pricing, effort]
 
 
 def gather(generated: Generated, effort: Effort) -> Facts:
@@ -130,13 +138,14 @@ def gather(generated: Generated, effort: Effort) -> Facts:
     for plan, kernel in zip(generated.plans, generated.kernels, strict=True):
         sharing[fold(plan), kernel.program.modulus].append(_kernel(kernel))
     chains = tuple(ChainFacts(*shared, tuple(kernels)) for shared, kernels in sharing.items())
-    return Facts(generated.spec.name, generated.spec.ring, effort, chains)
+    return Facts(generated.spec.name, generated.spec.ring, generated.target, effort, chains)
 
 
-def _kernel(kernel: ProvedKernel) -> KernelFacts:
+def _kernel(kernel: AnyKernel) -> KernelFacts:
     proof = kernel.certificate
     peaks = proof.stage_peaks or (1.0,) * len(proof.stage_bounds)  # a residue fills its lane
-    stages = zip(kernel.program.stages, proof.stage_bounds, peaks, strict=True)
+    code: Sequence[machine.Stage | machine_m4.Stage] = kernel.program.stages
+    stages = zip(code, proof.stage_bounds, peaks, strict=True)
     return KernelFacts(
         kernel.contract,
         tuple(StageFacts(s.name, _brief(s.notes), s.rounds, b, p, work(s)) for s, b, p in stages),

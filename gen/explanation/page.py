@@ -68,7 +68,8 @@ def environment() -> jinja2.Environment:
 
 def page(facts: Facts) -> str:
     template = environment().get_template("explanation.html.j2")
-    return template.render(facts=facts, kinds=KINDS, pipes=PIPES, width=diagram.WIDTH)
+    pipes = {pipe: PIPES[pipe] for pipe in facts.chains[0].kernels[0].work.busy}
+    return template.render(facts=facts, kinds=KINDS, pipes=pipes, width=diagram.WIDTH)
 
 
 def _typeset(words: object) -> Iterator[tuple[str | None, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from .facts import ChainFacts, Facts, KernelFacts, StageFacts
 from .tree import Branch
-from .work import KINDS, PIPES, Work
+from .work import KINDS, Work
 
 _COLUMNS = 100
 _SHOWN_PROBLEMS = 2
@@ -79,7 +79,7 @@ def _kernel(chain: ChainFacts, kernel: KernelFacts) -> Iterator[str]:
     for stage in kernel.stages:
         counts.append([stage.name, str(stage.rounds), *_bounds(chain, stage), *_counts(stage.work)])
     counts.append(["total", "", "", "", *_counts(kernel.work)])
-    cycles = [["stage", *PIPES, "modelled cycles"]]
+    cycles = [["stage", *kernel.work.busy, "modelled cycles"]]
     cycles += ([stage.name, *_cycles(stage.work)] for stage in kernel.stages)
     cycles.append(["total", *_cycles(kernel.work)])
     yield from ("", *_table(counts), "", *_table(cycles))

@@ -1,14 +1,16 @@
 """What a chain costs: estimated from its program, or measured on its compiled code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from .. import machine_m4
 from ..bench import measure
 from ..bench.report import MAIN_CORE
 from ..errors import Error, ToolError
 from ..explanation.work import work
 from ..lower.neon.costs import ROUND_TENTHS, STAGE_TENTHS, code_size
-from ..machine import LANE_BITS, Program
+from ..machine import LANE_BITS, Program, Stage
 from ..pipeline import Effort, drafted, generate
 from ..spec import parse
 from ..toolchain.compilers import Compiler, bare_compiler
@@ -40,7 +42,7 @@ def proved(text: str, effort: Effort, compiler: Compiler | None) -> Figures:
     """Build the spec's one kernel as `build` would."""
     generated = generate(parse(text, FILE), effort=effort)
     if compiler is None:
-        return _of_program(generated.programs[0][1])
+        return _of_program(generated.kernels[0].program)
     (cost,) = measure(generated, compiler=compiler).kernels
     if cost.counted is None:
         return Figures(cost.modelled[MAIN_CORE], cost.stack, cost.code, "modelled")
@@ -56,13 +58,13 @@ def measuring_compiler() -> Compiler | None:
         return None
 
 
-def _of_program(program: Program) -> Figures:
-    stages = program.stages
-    idle = sum(STAGE_TENTHS + ROUND_TENTHS * stage.rounds for stage in stages)
-    elements = program.scratch + max(stage.spill for stage in stages)
-    return Figures(
-        sum(work(stage).cycles for stage in stages) + idle // 10,
-        elements * LANE_BITS // 8,
-        code_size(program) * _INSTRUCTION_BYTES,
-        "estimated",
-    )
+def _of_program(program: Program | machine_m4.Program) -> Figures:
+    stages: Sequence[Stage | machine_m4.Stage] = program.stages
+    cycles = sum(work(stage).cycles for stage in stages)
+    stack = (program.scratch + max(stage.spill for stage in stages)) * LANE_BITS // 8
+    if isinstance(program, machine_m4.Program):
+        stack, size = stack + machine_m4.SAVED_BYTES, machine_m4.code_size(program)
+    else:
+        cycles += sum(STAGE_TENTHS + ROUND_TENTHS * stage.rounds for stage in stages) // 10
+        size = code_size(program)
+    return Figures(cycles, stack, size * _INSTRUCTION_BYTES, "estimated")

@@ -90,7 +90,7 @@ class Bounder:
                 return self._atom(self._emit(term), min(a.low, b.low), max(a.high, b.high))
             case Do.NARROW:
                 wide = self._sums[term.args[0]]
-                size = modulus.after_montgomery(wide.size)
+                size = modulus.after_long_sum(wide.size)
                 if modulus.narrows_by_barrett:
                     size = modulus.doubled.after_barrett(wide.size, term.factors[0][0])
                 self.terms.append(replace(term, args=(wide.term,)))
@@ -124,10 +124,10 @@ class Bounder:
             before = self._values[term.args[0]].size
             size = max(modulus.after_barrett(before, c) for c in term.factors[0])
             return self._atom(self._emit(term, Do.BARRETT), -size, size)
-        while (wide := total(modulus.montgomery_form)) > modulus.montgomery_limit:
+        while (wide := total(modulus.long_factor)) > modulus.long_limit:
             self._reduce_largest(term.args)
-        size = modulus.after_montgomery(wide)
-        return self._atom(self._emit(term, Do.MONTGOMERY), -size, size)
+        size = modulus.after_long_sum(wide)
+        return self._atom(self._emit(term, Do.LONG_SUM), -size, size)
 
     def _products(self, term: Term) -> _Sum:
         base = self._sums[term.base] if term.base else None

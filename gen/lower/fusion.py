@@ -84,7 +84,7 @@ def _in_one_row(term: Term) -> bool:
 
 def _room(modulus: Modulus) -> int:
     """How many multiples of reduced values a Montgomery reduction is sure to take."""
-    return modulus.montgomery_limit // (modulus.reduced * (modulus.q // 2))
+    return modulus.long_limit // (modulus.reduced * (modulus.q // 2))
 
 
 def _depth(term: Term) -> int:

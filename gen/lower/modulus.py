@@ -33,7 +33,7 @@ class Modulus:
     @cached_property
     def sum_limit(self) -> int:
         """The largest sum of base products that can be narrowed."""
-        return self.doubled.limit if self.narrows_by_barrett else self.montgomery_limit
+        return self.doubled.limit if self.narrows_by_barrett else self.long_limit
 
     def quotient(self, factor: int) -> int:
         """factor / q, as a fraction of the lane's range."""
@@ -54,7 +54,7 @@ class Modulus:
         error = abs((1 << self.shift) - self.q)
         return ((self.q << self.shift - 1) + size * error >> self.shift) + 1
 
-    def montgomery_form(self, factor: int) -> int:
+    def long_factor(self, factor: int) -> int:
         return centred(factor << self.bits, self.q)
 
     @cached_property
@@ -62,10 +62,10 @@ class Modulus:
         return centred(-pow(self.q, -1, 1 << self.bits), 1 << self.bits)
 
     @cached_property
-    def montgomery_limit(self) -> int:
+    def long_limit(self) -> int:
         return self.doubled.limit - (self.q << self.bits - 1) - (2 << self.bits)
 
-    def after_montgomery(self, size: int) -> int:
+    def after_long_sum(self, size: int) -> int:
         return (size + (self.q << self.bits - 1) >> self.bits) + 1
 
     @cached_property

@@ -31,7 +31,7 @@ class Do(Enum):
     # The methods for a DOT, and the reductions, that bounds decide on.
     PLAIN = auto()
     BARRETT = auto()
-    MONTGOMERY = auto()
+    LONG_SUM = auto()  # at twice the width, with one reduction
     SHIFT_REDUCE = auto()
     BARRETT_REDUCE = auto()
 

@@ -7,12 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..contract import Contract
-from ..machine import Program
 from .graph import Cone, Graph, Interval
 from .identity import SECURITY, Claim
 from .lanewise import check_endings, find_lane, find_roots, find_variables
 from .odd import analyse_odd
-from .trace import Trace
+from .tracing import AnyProgram, AnyTrace, traced
 from .wrapping import analyse_wrapping
 
 
@@ -52,10 +51,10 @@ def without_cycle_collection() -> Iterator[None]:
 
 
 @without_cycle_collection()
-def prove(contract: Contract, program: Program) -> Certificate:
+def prove(contract: Contract, program: AnyProgram) -> Certificate:
     """Shows that the program keeps the contract for all operands, or raises ProofError."""
     claim = Claim(contract, program.modulus)
-    trace = Trace(contract, program)
+    trace = traced(contract, program)
     stored = {node for stage in trace.stored + trace.written for node in stage}
     with trace.blaming():
         bounds = prove_graph(claim, trace.graph, trace.outputs, stored)
@@ -70,7 +69,7 @@ def prove(contract: Contract, program: Program) -> Certificate:
     )
 
 
-def _peaks(trace: Trace, bounds: Mapping[int, Interval | None]) -> tuple[float, ...]:
+def _peaks(trace: AnyTrace, bounds: Mapping[int, Interval | None]) -> tuple[float, ...]:
     peaks, graph = [0.0] * len(trace.starts), trace.graph
     for node, reach in bounds.items():
         stage = bisect_right(trace.starts, node) - 1

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..contract import Contract, CType
-from ..machine import Program
 from .graph import (
     AND,
     CONSTANT,
@@ -23,7 +22,7 @@ from .graph import (
     signed,
     unusable,
 )
-from .trace import Trace
+from .tracing import AnyProgram, traced
 
 Integers = NDArray[np.int64]
 
@@ -88,12 +87,12 @@ def as_type(values: Integers, ctype: CType) -> Integers:
     return values & 0xFFFF if ctype == "uint16_t" else values
 
 
-def execute(contract: Contract, program: Program, left: ArrayLike, right: ArrayLike) -> Integers:
+def execute(contract: Contract, program: AnyProgram, left: ArrayLike, right: ArrayLike) -> Integers:
     """What the program returns. The operands and the result have the shape (batch, degree).
 
     Raises ProofError if it misuses memory, or if the result depends on anything uninitialised.
     """
-    trace = Trace(contract, program)
+    trace = traced(contract, program)
     operands = np.asarray(left, np.int64), np.asarray(right, np.int64)
     with trace.blaming():
         return as_type(run(Cone(trace.graph, trace.outputs), *operands), contract.result.ctype)

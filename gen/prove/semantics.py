@@ -44,9 +44,9 @@ def immediates(op: Op) -> range:
     return range(128 // op.bits if op.by_lane or op is Op.EXT else 1)
 
 
-def view(graph: Graph, vector: Vector, bits: int) -> Vector:
-    """The same register as lanes of `bits`."""
-    while (width := 128 // len(vector)) != bits:
+def view(graph: Graph, vector: Vector, bits: int, size: int = 128) -> Vector:
+    """The same register, of `size` bits, as lanes of `bits`."""
+    while (width := size // len(vector)) != bits:
         if width > bits:
             vector = [half for whole in vector for half in graph.split(width // 2, whole)]
         else:

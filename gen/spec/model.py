@@ -7,7 +7,7 @@ from typing import Any, Literal
 from ..contract import Contract, Ring
 from ..errors import Place
 
-Target = Literal["cortex-a72", "portable"]
+Target = Literal["cortex-a72", "cortex-m4", "portable"]
 
 
 @dataclass(frozen=True)

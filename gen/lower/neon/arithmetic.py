@@ -43,7 +43,7 @@ def shift_reduce(asm: Assembler, modulus: Modulus, x: int) -> int:
 
 def montgomery(asm: Assembler, modulus: Modulus, terms: Sequence[Scaled]) -> int:
     """A sum of multiples at twice the width, which needs only one reduction."""
-    scaled = [(x, tuple(map(modulus.montgomery_form, factor))) for x, factor in terms]
+    scaled = [(x, tuple(map(modulus.long_factor, factor))) for x, factor in terms]
     (x, factor), *rest = sorted(scaled, key=lambda term: term[1][0] < 0)
     halves = [asm.by(op, x, factor=factor) for op in (Op.SMULL, Op.SMULL2)]
     for term in rest:

@@ -42,7 +42,7 @@ def _cost(term: Term, odd: bool) -> tuple[int, int, int]:
     match term.do:
         case Do.DOT if odd and count == 1:
             return _FIXED[Do.BARRETT]
-        case Do.DOT | Do.MONTGOMERY if odd:
+        case Do.DOT | Do.LONG_SUM if odd:
             return 2 * count + 4, 2, 2 * count + 5
         case Do.DOT | Do.PLAIN:
             if count == 1 and len(term.factors[0]) == 1 and term.factors[0][0].bit_count() == 1:

@@ -47,7 +47,7 @@ class Selector:
                 return arithmetic.wide_montgomery(asm, modulus, x)
             case Do.DOT | Do.PLAIN | Do.NARROW:  # modulo 2^16, every product is a plain one
                 return arithmetic.plain(asm, list(zip(x, term.factors, strict=True)))
-            case Do.MONTGOMERY:
+            case Do.LONG_SUM:
                 return arithmetic.montgomery(asm, modulus, list(zip(x, term.factors, strict=True)))
             case Do.BARRETT:
                 return arithmetic.barrett(asm, modulus, x[0], term.factors[0])

@@ -1,0 +1,39 @@
+"""What an order of terms costs in trips to the stack."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from .terms import Do, Term
+
+
+class Spills(NamedTuple):
+    loads: int = 0
+    stores: int = 0
+    most: int = 0  # values on the stack at one time
+
+
+def spills(steps: Sequence[tuple[Term, Iterable[Term]]], registers: int) -> Spills:
+    """For terms with what each reads, if what is needed latest makes room (Belady)."""
+    reads = [(term, tuple(dict.fromkeys(args))) for term, args in steps]
+    later: dict[Term, list[int]] = {term: [] for term, _ in reads}
+    for at in reversed(range(len(reads))):
+        for arg in reads[at][1]:
+            later[arg].append(at)
+    held: dict[Term, int] = {}  # with when it is needed next
+    saved: set[Term] = set()
+    loads = stores = most = 0
+    for term, args in reads:
+        for arg in args:
+            loads += held.pop(arg, None) is None
+            later[arg].pop()
+            if not later[arg]:
+                saved.discard(arg)
+        held |= {value: later[value][-1] for value in (*args, term) if later[value]}
+        while len(held) > registers:
+            latest = max(held, key=held.__getitem__)
+            del held[latest]
+            if latest.do is not Do.LOAD and latest not in saved:
+                stores += 1
+                saved.add(latest)
+        most = max(most, len(saved))
+    return Spills(loads, stores, most)

@@ -1,0 +1,58 @@
+"""The arrays that a machine program may touch, and the rules that it must keep in doing so."""
+
+from collections.abc import Sequence
+
+from ..contract import Contract, CType
+from ..machine import Array
+from .graph import Graph
+
+BITS: dict[CType, int] = {"int8_t": 8, "int16_t": 16, "uint16_t": 16}
+
+
+class Misuse(Exception):
+    """The instruction at hand breaks a rule."""
+
+
+class Memory:
+    def __init__(self, graph: Graph, contract: Contract, scratch: int) -> None:
+        self._graph, n = graph, contract.ring.degree
+        self.bits = dict.fromkeys(Array, 16) | {
+            Array.RESULT: BITS[contract.result.ctype],
+            Array.LEFT: BITS[contract.left.ctype],
+            Array.RIGHT: BITS[contract.right.ctype],
+        }
+        self.cells: dict[Array, list[int | None]] = {
+            Array.RESULT: [None] * n,
+            Array.LEFT: [graph.input(self.bits[Array.LEFT], 0, i) for i in range(n)],
+            Array.RIGHT: [graph.input(self.bits[Array.RIGHT], 1, i) for i in range(n)],
+            Array.SCRATCH: [None] * scratch,
+        }
+        self._result_begun = False
+
+    def elements(self, array: Array, size: int) -> int:
+        """How many are in so many bytes."""
+        count, rest = divmod(8 * size, self.bits[array])
+        if rest:
+            raise Misuse(f"touches half an element of {array.value}")
+        return count
+
+    def load(self, array: Array, start: int, count: int) -> list[int]:
+        cells = self.cells[array][self._span(array, start, count)]
+        if self._result_begun and array in (Array.LEFT, Array.RIGHT):
+            raise Misuse(f"reads {array.value} after a write to the result, which may be it")
+        return [self._graph.undefined(self.bits[array]) if x is None else x for x in cells]
+
+    def store(self, array: Array, start: int, nodes: Sequence[int]) -> None:
+        span = self._span(array, start, len(nodes))
+        if array in (Array.LEFT, Array.RIGHT, Array.CONSTANTS):
+            raise Misuse(f"writes to {array.value}, which is read-only")
+        self.cells[array][span] = nodes
+        self._result_begun |= array is Array.RESULT
+
+    def _span(self, array: Array, start: int, count: int) -> slice:
+        if not 0 <= start <= (length := len(self.cells[array])) - count:
+            raise Misuse(
+                f"touches elements {start}..{start + count - 1} of {array.value},"
+                f" which has only {length}"
+            )
+        return slice(start, start + count)
