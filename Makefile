@@ -32,11 +32,13 @@ lint: $(INSTALLED_ALL)
 
 bench: $(INSTALLED_ALL)
 	$(BIN)/python tests/figures.py --write
+	$(BIN)/python tests/figures_m4.py
 
 # Also needs the cross compilers and qemu that .ci/run installs.
 verify: lint test check
 	$(BIN)/python tests/matrix.py --all
 	$(BIN)/python tests/figures.py --write
+	$(BIN)/python tests/figures_m4.py
 	$(BIN)/python tests/published.py
 	$(BIN)/python tests/objects.py --all
 	$(BIN)/python tests/meanings.py

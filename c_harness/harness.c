@@ -54,6 +54,12 @@ void harness_fault(uintptr_t address) {
     finish_failure();
 }
 
+void harness_reject(const char *format, int32_t number) {
+    say("%s: ", now.kernel->name);
+    say(format, (int)number);
+    finish_failure();
+}
+
 static void call_and_compare(void) {
     const struct kernel *kernel = now.kernel;
     struct buffer *result = &buffers[now.sharing->result];

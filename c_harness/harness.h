@@ -102,13 +102,19 @@ int buffer_locate(const struct buffer *buffer, uintptr_t address);
 void harness_run(void);
 /* Reports a forbidden access by the call in progress, and exits. */
 void harness_fault(uintptr_t address);
+/* Reports another misdeed of the call in progress, and exits. The format has one %d. */
+void harness_reject(const char *format, int32_t number);
+
+/* m4/call.c */
+
+void checked_call(void *result, const void *left, const void *right, void (*kernel)(void));
 
 /* say.c */
 
 /* Like printf with only %s and %d, but safe in a signal handler and without a C library. */
 void say(const char *format, ...);
 
-/* hosted.c or bare/platform.c */
+/* hosted.c, bare/platform.c or m4/board.c */
 
 enum access { READ_ONLY, READ_WRITE };
 

@@ -1,10 +1,16 @@
 /* The table of kernels, from the list in contracts.h. */
 #include "harness.h"
 
+#ifdef __ARM_ARCH_7EM__
+#define CALL(name, result, left, right) checked_call(result, left, right, (void (*)(void))name)
+#else
+#define CALL(name, result, left, right) name(result, left, right)
+#endif
+
 /* Calling a kernel through a pointer of another type would be undefined, so each gets a wrapper. */
 #define WRAPPER(name, ...)                                                                         \
     static void name##_untyped(void *result, const void *left, const void *right) {                \
-        name(result, left, right);                                                                 \
+        CALL(name, result, left, right);                                                           \
     }
 #define ENTRY(name, ...) {#name, name##_untyped, __VA_ARGS__},
 

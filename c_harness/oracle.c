@@ -6,8 +6,18 @@ static const struct term {
     int32_t coefficient;
 } modulus[] = MODULUS;
 
+/* By 16-bit digits, since a Cortex-M4 would need a library to divide 64 bits. q is at most 2^16. */
+static int32_t remainder_of(uint64_t value, int32_t q) {
+    uint32_t rest = 0;
+    for (int digit = 0; digit < 4; digit++, value <<= 16)
+        rest = (rest << 16 | (uint32_t)(value >> 48)) % (uint32_t)q;
+    return (int32_t)rest;
+}
+
 int32_t residue(int64_t value, int32_t q, int32_t low) {
-    return low + (int32_t)(((value - low) % q + q) % q);
+    if (value >= low)
+        return low + remainder_of((uint64_t)(value - low), q);
+    return low + q - 1 - remainder_of((uint64_t)(low - 1 - value), q);
 }
 
 void schoolbook(const struct kernel *kernel, polynomial product, const polynomial left,
@@ -24,7 +34,7 @@ void schoolbook(const struct kernel *kernel, polynomial product, const polynomia
     }
     /* Long division by the monic modulus. */
     for (int k = 2 * DEGREE - 2; k >= DEGREE; k--) {
-        int64_t quotient = full[k] % kernel->q;
+        int64_t quotient = residue(full[k], kernel->q, 0);
         for (size_t t = 0; t < COUNT(modulus); t++)
             full[k - DEGREE + modulus[t].exponent] -= quotient * modulus[t].coefficient;
     }

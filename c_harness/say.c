@@ -10,14 +10,16 @@ static void say_text(const char *text) {
     platform_write(text, length);
 }
 
-static void say_number(int64_t number) {
-    if (number < 0) {
-        say_text("-");
-        number = -number;
-    }
+static void say_digits(unsigned number) {
     if (number >= 10)
-        say_number(number / 10);
+        say_digits(number / 10);
     platform_write(&"0123456789"[number % 10], 1);
+}
+
+static void say_number(int number) {
+    if (number < 0)
+        say_text("-");
+    say_digits(number < 0 ? 0 - (unsigned)number : (unsigned)number);
 }
 
 void say(const char *format, ...) {

@@ -15,7 +15,7 @@ from . import output
 from .errors import Error, SpecError
 
 if TYPE_CHECKING:
-    from .bench import Benchmark
+    from .bench import Benchmark, M4Benchmark
     from .explanation import Explanation
     from .exploration.result import Exploration
     from .judge import ProofReport
@@ -100,12 +100,14 @@ def test(spec: StrPath, *, target: Target | None = None, effort: Effort = "full"
     return run_harness(generated)
 
 
-def benchmark(spec: StrPath, *, target: Target | None = None, effort: Effort = "full") -> Benchmark:
+def benchmark(
+    spec: StrPath, *, target: Target | None = None, effort: Effort = "full"
+) -> Benchmark | M4Benchmark:
     """Build one spec in memory and measure it: cycles, stack and code size."""
     generated = _generate_one(spec, target, effort)
-    from .bench import measure
+    from .bench import measure, measure_m4
 
-    return measure(generated)
+    return measure_m4(generated) if generated.target == "cortex-m4" else measure(generated)
 
 
 def prove_object(

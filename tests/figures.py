@@ -106,7 +106,9 @@ def past_table(kernel: Measured, listed: dict[str, int]) -> Iterator[str]:
 
 
 def specs() -> list[Spec]:
-    return [load(path) for path in sorted((ROOT / "specs").glob("*.yaml"))]
+    """figures_m4.py has the others."""
+    everything = map(load, sorted((ROOT / "specs").glob("*.yaml")))
+    return [spec for spec in everything if spec.target != "cortex-m4"]
 
 
 def check() -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The committed kernels under real compilers: python tests/matrix.py [--all]
 
 It runs the harness under qemu-user, and checks what the C promises to the programs that include it.
-It needs the packages that .ci/run installs.
+board.py adds the checks for Cortex-M4. It needs the packages that .ci/run installs.
 """
 
 import argparse
@@ -9,13 +9,23 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from board import m4_checks
 from c_kernels import toy
-from elftools.elf.constants import SH_FLAGS
+from checks import (
+    C99,
+    CXX17,
+    Check,
+    Failure,
+    expect,
+    expect_no_writable_data,
+    expect_silence,
+    harness_passes,
+)
 from elftools.elf.elffile import ELFFile
 from memo import ROOT
 
@@ -27,7 +37,7 @@ from ntrugen.toolchain.compilers import Compiler, clang, gcc, ziglang
 from ntrugen.toolchain.emulator import STACK, Emulator
 from ntrugen.toolchain.routes import Bare, Hosted, Route
 from ntrugen.toolchain.tools import run
-from ntrugen.toolchain.workspace import function_name, kernel_source, scratch_folder, workspace
+from ntrugen.toolchain.workspace import functions, kernel_source, scratch_folder, workspace
 
 GCC, CLANG = gcc(), clang("clang-19")
 HOST_GCC, HOST_CLANG = Compiler("gcc", ("gcc",)), Compiler("clang-19", ("clang-19",))
@@ -44,14 +54,6 @@ OPENSSH_HARDENING = [
     "-ftrapv", "-D_FORTIFY_SOURCE=2", "-ftrivial-auto-var-init=zero", "-fzero-call-used-regs=used",
     "-fstack-protector-strong",
 ]  # fmt: skip
-# Those of OpenSSH, liboqs, PQClean and BoringSSL together.
-WARNINGS = [
-    "-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wcast-align", "-Wformat=2",
-    "-Wimplicit-fallthrough", "-Wmissing-declarations", "-Wpointer-arith", "-Wredundant-decls",
-    "-Wshadow", "-Wsign-compare", "-Wtype-limits", "-Wundef", "-Wvla", "-Wwrite-strings",
-]  # fmt: skip
-C99 = ["-std=c99", "-Wmissing-prototypes", "-Wstrict-prototypes", *WARNINGS]
-CXX17 = ["-x", "c++", "-std=c++17", *WARNINGS]
 # gcc is always strict about vector types. Clang would warn of our linker flags where nothing links.
 STRICT = {GCC.name: [], CLANG.name: ["-flax-vector-conversions=none", "-Qunused-arguments"]}
 HOSTS_MACROS = ["p", "q", "w", "N", "Q", "small"]
@@ -63,17 +65,6 @@ UNSUPPORTED_MACHINES = [
     (GCC, "-mbig-endian"),
 ]
 
-Check = tuple[str, Callable[[], str | None]]  # a title, and a test that may return a finding
-
-
-class Failure(Exception):
-    pass
-
-
-def expect(condition: object, message: object) -> None:
-    if not condition:
-        raise Failure(message)
-
 
 def committed() -> list[Generated]:
     results = []
@@ -84,24 +75,14 @@ def committed() -> list[Generated]:
     return results
 
 
-def functions(generated: Generated) -> list[str]:
-    return [function_name(generated, kernel.contract) for kernel in generated.spec.kernels]
-
-
 def compile_cleanly(compiler: Compiler, folder: Path, arguments: list[str]) -> None:
-    outcome = compiler.invoke(folder, [*STRICT[compiler.name], *arguments])
-    expect(outcome.status == 0 and not outcome.output, outcome.output[:2000])
+    expect_silence(compiler, folder, [*STRICT[compiler.name], *arguments])
 
 
 def binutil(name: str, folder: Path, *arguments: str) -> str:
     outcome = run([f"aarch64-linux-gnu-{name}", *arguments], folder)
     expect(outcome.status == 0, outcome.output)
     return outcome.output
-
-
-def harness_passes(generated: Generated, route: Route, flags: list[str]) -> None:
-    report = run_harness(generated, route=route, flags=flags)
-    expect(report.passed, report)
 
 
 def object_keeps_to_itself(generated: Generated, compiler: Compiler, level: str) -> None:
@@ -112,9 +93,7 @@ def object_keeps_to_itself(generated: Generated, compiler: Compiler, level: str)
         needed = binutil("nm", folder, "-j", "--undefined-only", "k.o").split()
         expect(set(needed) <= {"memcpy", "memset"}, f"needs {needed}")
         with (folder / "k.o").open("rb") as stream:
-            for section in ELFFile(stream).iter_sections():
-                writable = section["sh_flags"] & SH_FLAGS.SHF_WRITE
-                expect(not (writable and section["sh_size"]), f"has writable {section.name}")
+            expect_no_writable_data(ELFFile(stream))
         division = re.search(r"\t[suf]div\t.*", binutil("objdump", folder, "-d", "k.o"))
         expect(not division, f"divides: {division and division[0]}")
 
@@ -144,7 +123,7 @@ def other_machines_are_refused(generated: Generated) -> None:
 
 def unoptimised_stack_is_small(generated: Generated, compiler: Compiler) -> str:
     """It paints the stack, because tracing unoptimised code is slow."""
-    names, paint = functions(generated), b"\xa5"
+    names, paint = list(functions(generated)), b"\xa5"
     with workspace(generated) as folder:
         program = compiler.build_bare(folder, ["-O0", kernel_source(generated)], names[0])
         emulator = Emulator(program)
@@ -228,6 +207,7 @@ def all_checks(everything: list[Generated], thorough: bool) -> Iterator[Check]:
             yield title, partial(all_fit_in_one_file, everything, compiler, flags)
         yield f"the harness's warnings, {compiler.name}", partial(harness_has_no_warnings, compiler)
     yield "the harness catches faults under qemu", hosted_harness_catches_faults
+    yield from m4_checks(thorough)
 
 
 def perform(check: Check) -> bool:

@@ -5,13 +5,19 @@
 /* As in the emulator's Service. */
 enum service { EXIT, WRITE, MAP, PROTECT };
 
+#ifdef __aarch64__
+#define ARGUMENT(number) __asm__("x" #number)
+#else
+#define ARGUMENT(number) __asm__("r" #number)
+#endif
+
 static uintptr_t request(enum service service, uintptr_t first, uintptr_t second, uintptr_t third) {
-    register uintptr_t x0 __asm__("x0") = service;
-    register uintptr_t x1 __asm__("x1") = first;
-    register uintptr_t x2 __asm__("x2") = second;
-    register uintptr_t x3 __asm__("x3") = third;
-    __asm__ volatile("svc #0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x3) : "memory");
-    return x0;
+    register uintptr_t a0 ARGUMENT(0) = service;
+    register uintptr_t a1 ARGUMENT(1) = first;
+    register uintptr_t a2 ARGUMENT(2) = second;
+    register uintptr_t a3 ARGUMENT(3) = third;
+    __asm__ volatile("svc #0" : "+r"(a0) : "r"(a1), "r"(a2), "r"(a3) : "memory");
+    return a0;
 }
 
 unsigned char *platform_guarded_region(void) { return (unsigned char *)request(MAP, REGION, 0, 0); }

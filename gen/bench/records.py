@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 
 from ..contract import Contract
+from ..spec.model import Target
 
 
 @dataclass(frozen=True)
@@ -16,17 +17,19 @@ class Record:
     code: str
     modelled: dict[str, int]  # cycles, by core
     stack: int
+    target: Target = "cortex-a72"
+    code_bytes: int | None = None  # of instructions that run
     paper: str | None = None
-    published: int | None = None  # cycles on Cortex-A72 hardware
+    published: int | None = None  # cycles on the target's hardware
     llvm_mca: dict[str, int] = field(default_factory=dict)  # cycles, by LLVM's name for the core
 
 
-def record_for(contract: Contract) -> Record | None:
+def record_for(contract: Contract, target: Target = "cortex-a72") -> Record | None:
     text = (files("ntrugen.specs") / "records.toml").read_text(encoding="utf-8")
     ring = contract.ring
     for fields in tomllib.loads(text)["record"]:
         record = Record(**fields)
         same_ring = (record.q, record.modulus) == (ring.q, str(ring.modulus.modulo(ring.q)))
-        if same_ring and contract.kind in record.kinds:
+        if same_ring and record.target == target and contract.kind in record.kinds:
             return record
     return None

@@ -65,7 +65,11 @@ def _comparison(kernel: KernelCost) -> Iterator[str]:
         compare(f"cycles, modelled {core}", cycles, record.modelled.get(core) if record else None)
     compare("stack, bytes", kernel.stack, record.stack if record else None)
     compare("executed code, bytes", kernel.code, None)
+    return against_record(rows, record)
 
+
+def against_record(rows: Sequence[Sequence[Cell]], record: Record | None) -> Iterator[str]:
+    """Rows of a label, our figure, the record's and their ratio, and then the record's source."""
     if record is None:
         yield from table([row[:2] for row in rows])
         yield "  No record is listed for this ring and kernel."

@@ -67,10 +67,14 @@ def clang(name: str) -> Compiler:
     return Compiler(name, (name, "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static"))
 
 
-def ziglang() -> Compiler:
+def ziglang(target: str = "aarch64-freestanding", *flags: str) -> Compiler:
     """The clang inside the ziglang package. It builds only bare programs: a libc takes a minute."""
-    command = (sys.executable, "-m", "ziglang", "cc", "-target", "aarch64-freestanding")
+    command = (sys.executable, "-m", "ziglang", "cc", "-target", target, *flags)
     return Compiler("ziglang", (*command, "-g0", "-fno-sanitize=undefined"), "-mcpu=cortex_a72")
+
+
+def ziglang_for_m4() -> Compiler:
+    return ziglang("thumb-freestanding-eabi", "-mcpu=cortex_m4")
 
 
 def host_compiler() -> Compiler | None:

@@ -1,25 +1,26 @@
-"""Bare AArch64 programs under Unicorn. Importing this needs the [arm] extra."""
+"""Bare AArch64 and Cortex-M4 programs under Unicorn. Importing this needs the [arm] extra."""
 
 from enum import IntEnum
 from pathlib import Path
-from typing import Any
 
 import unicorn
+from elftools.elf.constants import P_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
-from unicorn import Uc, UcError  # type: ignore[attr-defined]
-from unicorn import arm64_const as arm
+from unicorn import UcError  # type: ignore[attr-defined]
 
 from ..errors import ToolError
 from . import tools
+from .processors import BY_ELF_MACHINE
 from .tools import Outcome
 
 STACK = range(0x7000_0000, 0x7400_0000)
+OPERAND_BYTES = 1 << 16  # room for any argument of a kernel
 _HEAP = 0x6000_0000
-_RETURN = 0x5000_0000
+_RETURN = 0x3000_0000  # where a Cortex-M4 may run code
 _PAGE = 4096
-_ARGUMENTS = (arm.UC_ARM64_REG_X0, arm.UC_ARM64_REG_X1, arm.UC_ARM64_REG_X2, arm.UC_ARM64_REG_X3)
 _DATA = unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
+_CODE = unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC
 _SUPERVISOR_CALL = 2  # the exception's number in Unicorn
 
 
@@ -31,22 +32,26 @@ class Emulator:
     """A program in memory, with a stack. Everything else is unmapped."""
 
     def __init__(self, program: Path) -> None:
-        self.cpu = _cortex_a72()
+        with program.open("rb") as stream:
+            elf = ELFFile(stream)
+            self.processor = BY_ELF_MACHINE[elf["e_machine"]]
+            self.cpu = self.processor.start()
+            self._load(elf)
+            self.functions = _functions(elf)
         self.cpu.mem_map(STACK.start, len(STACK), _DATA)
         self.cpu.mem_map(_RETURN, _PAGE)
         self._unused = _HEAP
-        with program.open("rb") as stream:
-            elf = ELFFile(stream)
-            self._load(elf)
-            self.functions = _functions(elf)
 
     def _load(self, elf: ELFFile) -> None:
+        """Only the pages of writable segments can be written."""
         segments = list(elf.iter_segments("PT_LOAD"))
-        start = min(segment["p_vaddr"] for segment in segments) // _PAGE * _PAGE
-        end = max(segment["p_vaddr"] + segment["p_memsz"] for segment in segments)
-        self.cpu.mem_map(start, (end - start) // _PAGE * _PAGE + _PAGE)
-        for segment in segments:
+        spans = [_pages(segment["p_vaddr"], segment["p_memsz"]) for segment in segments]
+        self.image = range(min(s.start for s in spans), max(s.stop for s in spans))
+        self.cpu.mem_map(self.image.start, len(self.image), _CODE)
+        for segment, span in zip(segments, spans, strict=True):
             self.cpu.mem_write(segment["p_vaddr"], segment.data())
+            if span and segment["p_flags"] & P_FLAGS.PF_W:
+                self.cpu.mem_protect(span.start, len(span), _DATA)
 
     def allocate(self, size: int) -> int:
         """Zeroed pages, with as many unmapped ones before and after them."""
@@ -56,32 +61,38 @@ class Emulator:
         return address
 
     def call(self, function: str, *arguments: int) -> None:
-        for register, value in zip(_ARGUMENTS, arguments, strict=False):
+        processor = self.processor
+        for register, value in zip(processor.arguments, arguments, strict=False):
             self.cpu.reg_write(register, value)
-        self.cpu.reg_write(arm.UC_ARM64_REG_SP, STACK.stop)
-        self.cpu.reg_write(arm.UC_ARM64_REG_LR, _RETURN)
+        self.cpu.reg_write(processor.stack_pointer, STACK.stop)
+        self.cpu.reg_write(processor.link, _RETURN | processor.thumb_bit)
+        entry = self.functions[function].start | processor.thumb_bit
         microseconds = tools.PATIENCE_SECONDS * 10**6
         try:
-            self.cpu.emu_start(self.functions[function].start, _RETURN, timeout=microseconds)
+            self.cpu.emu_start(entry, _RETURN, timeout=microseconds)
         except UcError as error:
             raise Crash(str(error)) from error
         if self.cpu.query(unicorn.UC_QUERY_TIMEOUT):
             raise tools.out_of_patience(function)
 
+    def running(self) -> str:
+        """The function that holds the program counter."""
+        counter = self.cpu.reg_read(self.processor.counter)
+        inside = (name for name, code in self.functions.items() if counter in code)
+        return next(inside, hex(counter))
 
-def _cortex_a72() -> Any:
-    """Unicorn's own annotations do not reach mypy."""
-    cpu = Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)  # type: ignore[no-untyped-call]
-    cpu.ctl_set_cpu_model(arm.UC_CPU_ARM64_A72)  # type: ignore[no-untyped-call]
-    return cpu
+
+def _pages(start: int, size: int) -> range:
+    return range(start // _PAGE * _PAGE, (start + size + _PAGE - 1) // _PAGE * _PAGE)
 
 
 def _functions(elf: ELFFile) -> dict[str, range]:
+    """The low bit of a symbol marks Thumb code, and is no part of the address."""
     table = elf.get_section_by_name(".symtab")
     if not isinstance(table, SymbolTableSection):
         raise ToolError("the compiled program has no symbols", "Build it without stripping them.")
     return {
-        symbol.name: range(symbol["st_value"], symbol["st_value"] + symbol["st_size"])
+        symbol.name: range(start := symbol["st_value"] & ~1, start + symbol["st_size"])
         for symbol in table.iter_symbols()
         if symbol["st_info"]["type"] == "STT_FUNC"
     }
@@ -124,10 +135,11 @@ class BareHarness:
         return False  # not repaired, so the emulation stops
 
     def _on_exception(self, _cpu: object, number: int, _data: object) -> None:
+        processor = self._emulator.processor
         if number != _SUPERVISOR_CALL:
-            self._crash("a trap, or an instruction that Armv8.0 lacks")
+            self._crash(f"a trap, or an instruction that {processor.name} lacks")
             return
-        service, first, second, third = map(self._cpu.reg_read, _ARGUMENTS)
+        service, first, second, third = map(self._cpu.reg_read, processor.arguments)
         match Service(service):
             case Service.EXIT:
                 self._status = first
@@ -135,13 +147,11 @@ class BareHarness:
             case Service.WRITE:
                 self._output += self._cpu.mem_read(first, second)
             case Service.MAP:
-                self._cpu.reg_write(_ARGUMENTS[0], self._emulator.allocate(first))
+                self._cpu.reg_write(processor.arguments[0], self._emulator.allocate(first))
             case Service.PROTECT:
                 self._cpu.mem_protect(first, second, _DATA if third else unicorn.UC_PROT_READ)
 
     def _crash(self, cause: str) -> None:
-        counter = self._cpu.reg_read(arm.UC_ARM64_REG_PC)
-        inside = (name for name, code in self._emulator.functions.items() if counter in code)
-        self._output += f"{next(inside, hex(counter))}: stopped by {cause}\n".encode()
+        self._output += f"{self._emulator.running()}: stopped by {cause}\n".encode()
         self._status = 1
         self._cpu.emu_stop()

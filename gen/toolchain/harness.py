@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..pipeline import Generated
 from .routes import Route, choose_route
-from .workspace import kernel_source, workspace
+from .workspace import functions, kernel_source, workspace
 
 _SOURCES = ("harness.c", "kernels.c", "oracle.c", "operands.c", "buffers.c", "say.c")
 
@@ -32,7 +32,9 @@ def run_harness(
     """Compile the kernels with the harness and run it. Only our own tests set route and flags."""
     route = route or choose_route(generated.target)
     with workspace(generated) as folder:
-        outcome = route.run(folder, [*flags, kernel_source(generated), *_SOURCES])
+        outcome = route.run(
+            folder, [*flags, kernel_source(generated), *_SOURCES], functions(generated)
+        )
         how = (
             f"{route.manner}, compiled with {' '.join(flags)} by {route.compiler.describe(folder)}"
         )

@@ -42,12 +42,19 @@ def file_name(generated: Generated, suffix: str) -> str:
 
 
 def kernel_source(generated: Generated) -> str:
-    """The path of the kernels' C within a workspace."""
-    return f"{KERNEL}/{file_name(generated, '.c')}"
+    """The path of the kernels' C or assembly within a workspace."""
+    suffix = ".S" if generated.target == "cortex-m4" else ".c"
+    return f"{KERNEL}/{file_name(generated, suffix)}"
 
 
 def function_name(generated: Generated, contract: Contract) -> str:
     return f"{generated.prefix}_{contract.kind}"
+
+
+def functions(generated: Generated) -> dict[str, Contract]:
+    """Each kernel's contract, by the name of its function."""
+    contracts = (kernel.contract for kernel in generated.spec.kernels)
+    return {function_name(generated, contract): contract for contract in contracts}
 
 
 def contracts_header(generated: Generated) -> str:

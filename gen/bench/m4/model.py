@@ -1,0 +1,110 @@
+"""The cycles of Cortex-M4 instructions, with memory that never makes them wait.
+
+The timings are those of the Cortex-M4 Technical Reference Manual, plus one rule that is marked as
+empirical. docs/cortex-m4.md says what is left out. Importing this needs the [arm] extra.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any
+
+import capstone
+
+_REFILL = 2  # the manual gives 1 to 3, and 1 where a direct branch can be fetched early
+_SLOW = {"sdiv": 12, "udiv": 12, "tbb": 3, "tbh": 3}  # division at its worst
+_MULTIPLE = re.compile("v?(push|pop|ldm|stm)")
+_SINGLE = re.compile("v?(ldr|str)(d|s?[bh])?")
+
+_DECODER = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS)
+_DECODER.detail = True
+
+
+class Kind(Enum):
+    LOAD = auto()  # of one word or less, like STORE
+    STORE = auto()
+    IF_THEN = auto()
+    BRANCH = auto()  # to an address that the instruction holds
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Instruction:
+    size: int
+    kind: Kind = Kind.OTHER
+    cycles: int = 1  # before any effect of a neighbour
+    address: frozenset[int] = frozenset()  # the registers that form its address
+    results: frozenset[int] = frozenset()  # those that it writes, but for a written-back base
+    guards: int = 0  # the length of the block that an IT opens
+    calls: bool = False
+    names_sp: bool = False
+
+
+def size_of(first_half: int) -> int:
+    return 4 if first_half >> 11 >= 0b11101 else 2
+
+
+@lru_cache(maxsize=1 << 16)
+def decode(code: bytes) -> Instruction:
+    (decoded,) = _DECODER.disasm(code, 0)
+    name = decoded.insn_name()
+    if name == "it":
+        return Instruction(len(code), Kind.IF_THEN, guards=len(decoded.mnemonic) - 1)
+    memory = [each.mem for each in decoded.operands if each.type == capstone.arm.ARM_OP_MEM]
+    registers = [each.reg for each in decoded.operands if each.type == capstone.arm.ARM_OP_REG]
+    if _SINGLE.fullmatch(name):
+        loaded = registers[: 2 if name == "ldrd" else 1]
+        results = loaded if "ldr" in name else []
+    else:
+        results = decoded.regs_access()[1]
+    return Instruction(
+        len(code),
+        *_timing(name, [decoded.reg_name(register) for register in registers], memory),
+        address=frozenset(r for each in memory for r in (each.base, each.index) if r),
+        results=frozenset(results),
+        calls=name in ("bl", "blx"),
+        names_sp="sp" in decoded.op_str or "push" in name or "pop" in name,
+    )
+
+
+def _timing(name: str, registers: list[str], memory: list[Any]) -> tuple[Kind, int]:
+    if _MULTIPLE.match(name):
+        moved = registers if "push" in name or "pop" in name else registers[1:]
+        return Kind.OTHER, 1 + sum(2 if register.startswith("d") else 1 for register in moved)
+    if _SINGLE.fullmatch(name):
+        if name in ("ldrd", "strd") or registers[0].startswith("d"):
+            return Kind.OTHER, 3
+        if "ldr" in name:
+            return Kind.LOAD, 2
+        return Kind.STORE, 2 if name == "vstr" or memory[0].index else 1
+    if name == "vmov" and len(registers) > 2:
+        return Kind.OTHER, 2
+    if name in ("b", "bl", "cbz", "cbnz"):
+        return Kind.BRANCH, 1
+    return Kind.OTHER, _SLOW.get(name, 1)
+
+
+def cycles_after(previous: Instruction, instruction: Instruction) -> int:
+    if instruction.kind is Kind.IF_THEN and previous.size == 2:
+        return 0  # folded into the instruction before it
+    if instruction.address & previous.results:
+        # Nothing is forwarded into an address, and two such loads do not overlap.
+        return instruction.cycles + (previous.kind is not Kind.LOAD)
+    if previous.kind is Kind.STORE and instruction.kind is Kind.LOAD:
+        return instruction.cycles + 1  # empirical: the load waits for the buffered write
+    if previous.kind is Kind.LOAD and instruction.kind in (Kind.LOAD, Kind.STORE):
+        return max(1, instruction.cycles - 1)
+    return instruction.cycles
+
+
+def refill_cycles(jump: Instruction, target_straddles: bool) -> int:
+    """What a taken branch adds."""
+    return _REFILL - (jump.kind is Kind.BRANCH) + target_straddles
+
+
+def misalignment_cycles(address: int, size: int) -> int:
+    """A misaligned access is split into two or three."""
+    if size not in (2, 4) or address % size == 0:
+        return 0
+    return 2 if size == 4 and address % 2 else 1
