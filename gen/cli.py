@@ -52,9 +52,8 @@ def _effort_option(default: str) -> Callable[[Callable[..., None]], Callable[...
     )
 
 
-_target_option = click.option(
-    "--target", metavar="[cortex-a72|portable]", help="Override the spec's own."
-)
+def _target_option(targets: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("--target", metavar=f"[{targets}]", help="Override the spec's own.")
 
 
 def _spec_options(command: Callable[..., None], required: bool = True) -> Callable[..., None]:
@@ -69,7 +68,7 @@ def _spec_options(command: Callable[..., None], required: bool = True) -> Callab
         ),
         # A shell expands `--spec *.yaml` to one option and then bare arguments.
         click.argument("more_specs", nargs=-1, metavar=""),
-        _target_option,
+        _target_option("cortex-a72|cortex-m4|portable"),
         _effort_option("full"),
     )
     for option in reversed(options):
@@ -114,7 +113,7 @@ def build(specs: Paths, more_specs: Paths, out: str, check: bool, **options: Any
 @click.argument("scheme")
 @click.option("--out", metavar="DIR", required=True, help="The output folder.")
 @click.option("--spec", metavar="FILE", help="Other chains for the scheme's ring.")
-@_target_option
+@_target_option("cortex-a72|portable")
 @_effort_option("full")
 @click.option("--prefix", metavar="P", help="Start C names with P_ instead of SCHEME_.")
 def kem(scheme: str, out: str, **options: Any) -> None:
