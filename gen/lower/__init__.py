@@ -29,7 +29,7 @@ def lower(tree: Plan, kernel: Kernel, backend: Backend[P], sweeps: int, most: in
         drafts = list(_drafts(tree, kernel.contract, backend, budget))
     except TooLarge:
         raise _too_large(kernel, backend) from None
-    for draft in sorted(drafts, key=lambda draft: draft.option.tenths):
+    for draft in sorted(drafts, key=lambda draft: draft.price):
         if draft.option.size <= budget:
             room = most - _MARGIN - draft.size(eager=True)
             if room >= 0:

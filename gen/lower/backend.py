@@ -69,6 +69,7 @@ class Backend(ABC, Generic[P]):
     stage_tenths: int  # to call a stage and get it going
     stage_size: int
     round_tenths: int  # lost between rounds
+    size_tenths: int  # that an instruction more in the code must save
     long_body: int  # instructions, past which unrolling gains little
     most_stores: int  # past these, a fused task would spill more than it saves
     most_loads = 64

@@ -26,6 +26,10 @@ class Draft(Generic[P]):
     contract: Contract
     modulus: Modulus
 
+    @property
+    def price(self) -> int:
+        return self.option.tenths + self.backend.size_tenths * self.option.size
+
     def size(self, eager: bool) -> int:
         return self._program(0, eager, 0)[1]
 
@@ -51,7 +55,8 @@ class Draft(Generic[P]):
         if not modulus.narrows_by_barrett:  # Montgomery has divided each base product
             scale *= pow(2, -modulus.bits, modulus.q)
         named = [self._named(*each) for each in enumerate(zip(loops, bodies, strict=True), 1)]
-        return backend.program(named, Setting(contract, modulus, scale, slots(bodies)))
+        layout = slots(bodies, piecemeal=backend.scalar)
+        return backend.program(named, Setting(contract, modulus, scale, layout))
 
     def _named(self, number: int, stage: tuple[Loop, Sequence[Term]]) -> Body:
         (loop, terms), middle = stage, self.expansion.middle

@@ -5,6 +5,7 @@ after round, and so needs few pointers. Slots are used again once they have been
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,8 @@ from ..algebra.graph import Kind, Node
 from .terms import Do, Term
 
 
-def slots(bodies: Sequence[Sequence[Term]]) -> dict[Node, int]:
+def slots(bodies: Sequence[Sequence[Term]], piecemeal: bool) -> dict[Node, int]:
+    """With `piecemeal`, each round of base products finds room for its results on its own."""
     written: dict[Node, int] = {}  # counted in rounds, over all the loops
     last_read: dict[Node, int] = {}
     clock = 0
@@ -31,9 +33,11 @@ def slots(bodies: Sequence[Sequence[Term]]) -> dict[Node, int]:
         for do in (Do.LOAD, Do.STORE):
             accesses = [term.nodes for term in body if term.do is do]
             rounds = zip(*sorted(accesses, key=lambda nodes: nodes[0].index), strict=True)
-            region = list(dict.fromkeys(n for nodes in rounds for n in nodes if n in unclaimed))
-            unclaimed.difference_update(region)
-            regions += [region] if region else []
+            apart = piecemeal and do is Do.STORE and _multiplies(body)
+            for nodes in rounds if apart else [chain(*rounds)]:
+                region = list(dict.fromkeys(node for node in nodes if node in unclaimed))
+                unclaimed.difference_update(region)
+                regions += [region] if region else []
 
     total = sum(map(len, regions))
     busy_until = np.full(2 * total + 1, -1)
@@ -53,10 +57,14 @@ def _claim(body: Sequence[Term]) -> tuple[int, int]:
     """
     if len(body[0].nodes) == 1:
         return 2, 0
-    if any(term.do is Do.PRODUCTS for term in body):
+    if _multiplies(body):
         return 0, 0
     accesses = sum(term.do in (Do.LOAD, Do.STORE) for term in body)
     return 1, 100 * len(body) // accesses
+
+
+def _multiplies(body: Sequence[Term]) -> bool:
+    return any(term.do is Do.PRODUCTS for term in body)
 
 
 def _place(written: NDArray[np.int64], busy_until: NDArray[np.int64], low: int, high: int) -> int:

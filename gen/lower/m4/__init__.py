@@ -23,6 +23,7 @@ class CortexM4(Backend[Program]):
     scalar = True
 
     stage_tenths, stage_size, round_tenths = 150, STAGE_SIZE, 250
+    size_tenths = 2  # flash is scarce
     long_body = 1500
     most_stores = 64
 

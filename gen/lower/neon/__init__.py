@@ -19,6 +19,7 @@ class Neon(Backend[Program]):
     scalar = False
 
     stage_tenths, stage_size, round_tenths = STAGE_TENTHS, STAGE_SIZE, ROUND_TENTHS
+    size_tenths = 0
     long_body = 450
     most_stores = 40
 
