@@ -1,8 +1,9 @@
 """The checks of matrix.py for Cortex-M4: real assemblers, and the harness on a model of a board."""
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from checks import (
@@ -17,9 +18,10 @@ from checks import (
 from elftools.elf.elffile import ELFFile
 from m4_kernels import FAULTS, toy_m4
 from memo import ROOT, remembered, sources
+from random_chains import FAMILIES, random_spec
 
 from ntrugen.pipeline import Effort, Generated, generate
-from ntrugen.spec import load
+from ntrugen.spec import load, parse
 from ntrugen.toolchain import run_harness
 from ntrugen.toolchain.compilers import Compiler
 from ntrugen.toolchain.routes import Kernels, choose_route
@@ -33,6 +35,7 @@ SOFT, HARD = ["-mfloat-abi=soft"], ["-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
 
 SAMPLE = "ntruhps2048509_m4"
 PUBLISHED = ["*_goods_trick", "*_mixed_radix_*", "*_toom4", "*_tmvp4"]
+SEEDS = 8
 
 _LAYOUT = "-Wl,--section-start=.vectors=0,-Ttext=0x100,-Tdata=0x20000000"
 _QEMU = ["qemu-system-arm", "-machine", "mps2-an386", "-nodefaults", "-display", "none"]
@@ -92,8 +95,22 @@ def spec_works(spec: Path, effort: Effort, thorough: bool) -> None:
         if thorough:
             harness_passes(generated, choose_route("cortex-m4"), ["-O2"])
 
-    ours = sources("gen/**/*.py", "gen/templates/*.j2", "c_harness/**/*.[ch]", "tests/board.py")
-    remembered(["board", spec.read_text(), effort, str(thorough), *ours], check)
+    remembered(["board", spec.read_text(), effort, str(thorough), *_checked()], check)
+
+
+def random_chains_work(family: str) -> None:
+    def check(text: str, effort: Effort) -> None:
+        generated = generate(parse(text, "toy.yaml"), target="cortex-m4", effort=effort)
+        harness_passes(generated, Board(), ["-O1", *HARD])
+
+    for seed in range(SEEDS):
+        text, effort = random_spec(family, random.Random(seed)), "full" if seed % 2 else "quick"
+        remembered(["random", text, effort, *_checked()], partial(check, text, effort))
+
+
+@cache
+def _checked() -> list[str]:
+    return sources("gen/**/*.py", "gen/templates/*.j2", "c_harness/**/*.[ch]", "tests/board.py")
 
 
 def board_catches_faults() -> None:
@@ -120,3 +137,6 @@ def m4_checks(thorough: bool) -> Iterator[Check]:
     for spec in specs:
         check = partial(spec_works, spec, "full" if thorough else "quick", thorough)
         yield f"{spec.stem} (cortex-m4) {what}", check
+    for family in FAMILIES if thorough else ():
+        title = f"random {family} chains (cortex-m4) {Board.manner}"
+        yield title, partial(random_chains_work, family)

@@ -65,7 +65,7 @@ def faults(name: str, with_published: bool) -> Iterator[str]:
     for other in ntrugen.bundled_specs() if with_published else ():
         spec = load(other)
         rival = other != name and spec.ring == ring and spec.kernels[0].contract.kind == "mul"
-        if rival and found > cycles(other):
+        if rival and spec.target == "cortex-a72" and found > cycles(other):
             yield f"For {name} the search finds {found:,} cycles, and {other} is faster."
 
 

@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
 from c_kernels import dressed
 
-from ntrugen.contract import Ring, default_contract
+from ntrugen.contract import Contract, Ring, default_contract
 from ntrugen.pipeline import Generated
 from ntrugen.polynomial import Polynomial
+from ntrugen.toolchain.compilers import link_for_m4
+from ntrugen.toolchain.emulator import OPERAND_BYTES, Emulator
+from ntrugen.toolchain.workspace import scratch_folder
 
 PREAMBLE = ".syntax unified\n.cpu cortex-m4\n.fpu fpv4-sp-d16\n.thumb\n.text\n"
 
@@ -61,3 +65,22 @@ FAULTS = {
     "ldrd off a word": ("mov r3, pc; orr r3, #2; ldrd r3, ip, [r3]", "", "a misaligned access"),
     "an undefined instruction": ("udf #0", "", "toy_mul: stopped by"),
 }
+
+
+def emulated(source: str, contract: Contract, lefts, rights):
+    """What toy_KIND in this assembly gives for each pair of operands, under Unicorn."""
+    name = f"toy_{contract.kind}"
+    with scratch_folder() as folder:
+        (folder / "toy.S").write_text(source)
+        emulator = Emulator(link_for_m4(folder, "toy.S", name))
+    arguments = contract.result, contract.left, contract.right
+    types = [np.dtype(argument.ctype.removesuffix("_t")) for argument in arguments]
+    arrays = [emulator.allocate(OPERAND_BYTES) for _ in arguments]
+    results = []
+    for pair in zip(lefts, rights, strict=True):
+        for array, dtype, operand in zip(arrays[1:], types[1:], pair, strict=True):
+            emulator.cpu.mem_write(array, operand.astype(dtype).tobytes())
+        emulator.call(name, *arrays)
+        result = emulator.cpu.mem_read(arrays[0], contract.ring.degree * types[0].itemsize)
+        results.append(np.frombuffer(result, types[0]))
+    return np.array(results)

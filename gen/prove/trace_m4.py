@@ -67,7 +67,7 @@ class M4Trace(Trace[m4.Stage]):
         count, bits = memory.elements(array, size), memory.bits[array]
         if stored:
             (value,) = _numbers(stored)
-            if count == 1:
+            if count == 1 and bits * len(value) <= 32:  # its first lane holds the whole element
                 nodes = [graph.sum(bits, ZERO, 1, value[0])]
             else:
                 nodes = list(lanes(graph, value, bits)[:count])
@@ -92,7 +92,9 @@ def _numbers(values: list[_Value]) -> list[Vector]:
 def _validate(stage: m4.Stage) -> None:
     """Refuses what no machine could run, so that it gets no meaning by accident."""
     words = [word for row in stage.table for word in row]
-    if len(set(map(len, stage.table))) != 1 or any(word != signed(word, 32) for word in words):
+    uncounted = stage.rounds > 1 and not words  # the printed loop runs until the table's end
+    ragged = len(set(map(len, stage.table))) != 1
+    if uncounted or ragged or any(word != signed(word, 32) for word in words):
         raise ProofError(f"stage {stage.name} has no round, or a malformed table", REMEDY)
     for each in stage.body:
         op = each.op

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...pipeline import Generated
-from ...toolchain.compilers import ziglang_for_m4
+from ...toolchain.compilers import link_for_m4
 from ...toolchain.tools import require_packages
 from ...toolchain.workspace import functions, kernel_source, workspace
 from ..records import record_for
@@ -17,9 +17,8 @@ def measure_m4(generated: Generated) -> M4Benchmark:
     from .trace import trace  # needs the [arm] extra
 
     contracts = functions(generated)
-    linker = ["-nostdlib", "-static", f"-Wl,-e,{next(iter(contracts))}", "-Wl,--no-gc-sections"]
     with workspace(generated) as folder:
-        program = ziglang_for_m4().build(folder, [*linker, kernel_source(generated)])
+        program = link_for_m4(folder, kernel_source(generated), next(iter(contracts)))
         kernels = tuple(
             KernelCost(
                 **vars(trace(program, name)), name=name, record=record_for(contract, "cortex-m4")
