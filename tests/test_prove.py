@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,10 @@ from ntrugen.errors import ProofError
 from ntrugen.machine import Array, Instruction, Op
 from ntrugen.polynomial import Polynomial
 from ntrugen.prove import execute, prove
+from ntrugen.prove.evaluate import run
+from ntrugen.prove.graph import Cone
 from ntrugen.prove.identity import product_bound, ring_product
+from ntrugen.prove.trace import Trace
 
 Q = 4591
 CONTRACT = contract_for("mul", Q)
@@ -124,6 +128,73 @@ def test_products_may_share_one_correction():
 
     (low, high), _ = prove(CONTRACT, multiplier(CONTRACT, narrow=narrow)).stage_bounds
     assert Q <= -low < Q + 400 and Q <= high < Q + 400
+
+
+def test_a_product_that_is_made_twice_is_the_same_product():
+    def sums(w, multiples, g):
+        again.extend(w.accumulate(multiples, g))
+        return w.accumulate(multiples, g)
+
+    def narrow(w, low, high):
+        x = w.wide_barrett(low, high)
+        return w(Op.ADD, x, w(Op.SUB, w(Op.UZP1, low, high), w(Op.UZP1, *again)))
+
+    again = []
+    prove(CONTRACT, multiplier(CONTRACT, sums=sums, narrow=narrow))
+
+
+def nested(w, x, bar=29234):
+    """A quotient with twelve bits to spare, which a rounding shift then drops."""
+    c = w.constant(bar, Q)
+    return w(Op.MLS, x, w(Op.SRSHR, w(Op.SQDMULH, x, c), i=12), c, i=1)
+
+
+def towards_zero(w, x, sign=15):
+    quotient = w(Op.SUB, w(Op.SSHR, x, i=12), w(Op.SSHR, x, i=sign))
+    return w(Op.MLS, x, quotient, w.constant(Q))
+
+
+def shared_estimate(w, x, factor=-999):
+    """1000 x - 999 x, with one rounding for both quotients."""
+    c = w.constant(1000, factor, *(round(4 * n * 2**15 / Q) for n in (1000, -999)), Q)
+    estimates = w(Op.ADD, w(Op.SQRDMULH, x, c, i=2), w(Op.SQRDMULH, x, c, i=3))
+    low = w(Op.MLA, w(Op.MUL, x, c), x, c, i=1)
+    return w(Op.MLS, low, w(Op.SRSHR, estimates, i=2), c, i=4)
+
+
+@pytest.mark.parametrize(
+    ("reduce", "bound", "spoiled"),
+    [(nested, 2296, 3), (towards_zero, 4096, 13), (shared_estimate, 4591, -998)],
+)
+def test_other_ways_to_reduce(reduce, bound, spoiled):
+    def narrow(w, low, high, *changes):
+        return reduce(w, w(Op.SHL, w.barrett(w.wide_barrett(low, high), 574), i=3), *changes)
+
+    program = multiplier(CONTRACT, narrow=narrow)
+    (low, high), _ = prove(CONTRACT, program).stage_bounds
+    assert -bound <= low and high <= bound
+    trace = Trace(CONTRACT, program)
+    ends = np.random.default_rng(6).integers(-2295, 2296, (2, 999, 8))
+    stored = run(Cone(trace.graph, trace.stored[0]), *ends)
+    assert low <= stored.min() and stored.max() <= high
+    wrong = multiplier(CONTRACT, narrow=lambda *operands: narrow(*operands, spoiled))
+    with suppress(ProofError):
+        assert prove(CONTRACT, wrong).stage_bounds[0][1] > bound
+
+
+@pytest.mark.parametrize("error", [0, 1])
+def test_montgomery_by_two_high_halves(error):
+    def narrow(w, low, high):
+        c = w.constant(pow(Q, -1, 2**16) + error, Q)
+        multiple = w(Op.SQDMULH, w(Op.MUL, w(Op.UZP1, low, high), c), c, i=1)
+        reduced = w(Op.SUB, w(Op.UZP2, low, high), w(Op.SSHR, multiple, i=1))
+        return w.barrett(reduced, 2**16 % Q)
+
+    program = multiplier(CONTRACT, narrow=narrow)
+    if error:
+        refused(CONTRACT, program, "does not cancel")
+    else:
+        prove(CONTRACT, program)
 
 
 def test_a_quotient_must_cancel():

@@ -36,6 +36,7 @@ class _Analysis:
         self.nodes, self.constants, self.q = cone.graph.nodes, cone.graph.constants, q
         self.forms: dict[int, Form] = {}
         self.values: dict[int, Value] = {}
+        self.products: dict[tuple[int, int], Product] = {}
         self.bounds: dict[int, Interval] = {}
 
     def form(self, node: int) -> Form:
@@ -45,7 +46,10 @@ class _Analysis:
             # A narrower operand is sign-extended, so a congruence is not enough.
             base = forms[a] if nodes[a][1] >= bits else self.value(a)[0]
             if kind == PRODUCT:
-                return base | {self._product(node, b, c): k}
+                # A compiler may multiply the same lanes twice, and rely on the two being equal.
+                if (factors := (min(b, c), max(b, c))) not in self.products:
+                    self.products[factors] = self._product(node, b, c)
+                return plus(base, k, {self.products[factors]: 1})
             term = forms[b] if nodes[b][1] >= bits else self.value(b)[0]
             if k % self.q == 0:
                 return plus_multiple(self.q, base, k, term)

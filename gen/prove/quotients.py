@@ -77,7 +77,7 @@ def _of_quotients(q: int, estimates: Form, formula: Formula) -> tuple[Value, Ato
         if type(atom) is not Quotient or atom.r.degree & DIRTY:
             raise blame(estimates, q)
         multiple, errors = plus(multiple, k * n * atom.c, atom.x[0]), errors | {atom.r: k * n}
-    if any(n % (1 << s) for n in multiple.values()):
+    if not multiple or any(n % (1 << s) for n in multiple.values()):
         raise blame(estimates, q)
     x = {atom: n >> s for atom, n in multiple.items()}
     value = x, *measure(x, q)
