@@ -42,6 +42,7 @@ verify: lint test check
 	$(BIN)/python tests/published.py
 	$(BIN)/python tests/objects.py --all
 	$(BIN)/python tests/meanings.py
+	$(BIN)/python tests/object_mutants.py
 	$(BIN)/python tests/kem_matrix.py --all
 	$(BIN)/python tests/kem_figures.py
 

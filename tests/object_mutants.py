@@ -1,6 +1,6 @@
 """Spoil compiled kernels, and check that none that misbehaves is proved.
 
-python tests/object_mutants.py rewrites the counts in docs/proof.md. What a mutant really does is
+python tests/object_mutants.py rewrites the counts in docs/objects.md. What a mutant really does is
 found under Unicorn, with a schoolbook product and hooks that share nothing with the lifter.
 """
 
@@ -204,7 +204,7 @@ def main():
     rows = [{h.capitalize(): counts[f"{kind}: {h}"] for h in headings} for kind in KINDS]
     rows.append({heading: sum(row[heading] for row in rows) for heading in rows[0]})
     named = [{"Change": name} | row for name, row in zip([*KINDS, "all"], rows, strict=True)]
-    Part(ROOT / "docs" / "proof.md", "mutants").write(table(named))
+    Part(ROOT / "docs" / "objects.md", "mutants").write(table(named))
 
 
 if __name__ == "__main__":

@@ -39,6 +39,9 @@ class Request:
         kinds = ", ".join(contract.kind for contract in contracts)
         if self.kernel is not None:
             contracts = [contract for contract in contracts if contract.kind == self.kernel]
+        elif self.symbol is not None:
+            named = [each for each in contracts if self.symbol.endswith(f"_{each.kind}")]
+            contracts = named or contracts
         if not contracts:
             raise Error(f"the spec has no kernel {self.kernel!r}", f"Choose from: {kinds}.")
         if self.symbol is not None and len(contracts) > 1:
@@ -90,6 +93,9 @@ def judge_content(content: bytes, name: str, request: Request) -> ProofReport:
 
 def _symbol(image: Image, request: Request, contract: Contract) -> str:
     name = f"{request.spec.name}_{contract.kind}" if request.symbol is None else request.symbol
+    if request.symbol is None and name not in image.functions:  # it may have another prefix
+        others = [each for each in image.functions if each.endswith(f"_{contract.kind}")]
+        name = others[0] if len(others) == 1 else name
     if len(image.functions.get(name, ())) > 1:
         raise Error(f"{image.name}: several functions are called {name}", "Rename the others.")
     if name in image.functions:

@@ -56,8 +56,10 @@ def either(g: Words, a: Word, b: Word) -> Word:
 
 
 def differ(g: Words, a: Word, b: Word) -> Word:
-    if a == b or not any(a) or not any(b):
-        return known(0, len(a)) if a == b else max(a, b)
+    if a == b:
+        return known(0, len(a))
+    if not (any(a) and any(b)):
+        return either(g, a, b)
     if not _is_one_lane(a, b):
         half = len(a) // 2
         return differ(g, a[:half], b[:half]) + differ(g, a[half:], b[half:])

@@ -81,7 +81,7 @@ def decode(code: bytes, address: int) -> Instruction:
 def unknown() -> Refusal:
     return Refusal(
         "the checker has no meaning for this instruction",
-        "It knows the usual integer and Neon instructions of Armv8.0: see docs/proof.md.",
+        "It knows the usual integer and Neon instructions of Armv8.0: see docs/objects.md.",
     )
 
 

@@ -85,6 +85,8 @@ def prove_graph(
     """The proof proper. Bounds the outputs, and those watched nodes that they depend on."""
     whole = Cone(graph, outputs)
     roots = find_roots(whole, 32 if claim.switched else 16)
+    if claim.working % 2 and not roots.keys() >= set(outputs):  # they may end on long sums
+        roots = find_roots(whole, 32) | roots
     variables, lift_bounds = find_variables(claim, whole, roots)
     lanes = [find_lane(claim, graph, output, roots) for output in outputs]
     chain = Cone(graph, lanes, variables)

@@ -155,14 +155,16 @@ def _cases(
 ) -> Iterator[tuple[Integers, Integers]]:
     """Batches of each value within `reach` that is the multiple of a possible P, and of that P."""
     (scale, modulus), every = held, claim.products(lane, held)
-    if len(every) * ((reach[1] - reach[0]) // modulus + 1) > MAX_CASES:
+    turns = (reach[1] - reach[0]) // modulus + 1
+    if len(every) * turns > MAX_CASES:
         raise Unproved(lane, f"a lane of {reach[0]}..{reach[1]} has too many values to try")
-    turns = np.arange(0, reach[1] - reach[0] + 1, modulus)[:, None]
     for start in range(every.start, every.stop, BATCH):
         products = np.arange(start, min(start + BATCH, every.stop))
-        values = (scale * products - reach[0]) % modulus + reach[0] + turns
-        if (within := values <= reach[1]).any():
-            yield values[within], np.broadcast_to(products, values.shape)[within]
+        least, stride = (scale * products - reach[0]) % modulus + reach[0], BATCH // len(products)
+        for first in range(0, turns, stride):
+            values = least + modulus * np.arange(first, min(first + stride, turns))[:, None]
+            if (within := values <= reach[1]).any():
+                yield values[within], np.broadcast_to(products, values.shape)[within]
 
 
 def _bounds(nodes: Sequence[int], tables: Integers) -> dict[int, Interval]:
