@@ -7,9 +7,11 @@ ring:
 kernels:
   mul:
     chain:
-      - toeplitz: 576
+      - toeplitz: 512
+      # A 16-bit lane has 5 bits to spare, and Toom-4 takes 3 of them.
       - toom: 4
-      - toom: 3
-      - toom: 3
+      # Four ways with 8 products instead of 7, which loses just one.
+      - toom: {points: [0, 1, -1, 2, inf], factors: [z^2 + z + 1]}
+      - karatsuba
       - karatsuba
       - schoolbook

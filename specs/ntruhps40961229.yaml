@@ -8,9 +8,10 @@ kernels:
   mul:
     chain:
       - toeplitz: 1296
+      # A 16-bit lane has 4 bits to spare, and each Toom-3 takes one.
+      - toom: 3
+      - toom: 3
       - toom: 3
       - toom: 3
       - karatsuba
-      - toom: 3
-      - toom: 3
       - schoolbook

@@ -8,9 +8,10 @@ kernels:
   mul:
     chain:
       - toeplitz: 1440
-      - toom: {points: [0, 1, -1, 2, inf], factors: [z^2 + z + 1, z^2 - z + 1]}
-      - karatsuba: 3
+      # Only 2 bits are spare. Toom-3 takes one, and five ways with 11 products the other.
       - toom: 3
+      - toom: {points: [0, 1, -1, 2, inf], factors: [z^2 + z + 1, z^2 - z + 1]}
       - karatsuba
       - karatsuba
+      - karatsuba: 3
       - schoolbook

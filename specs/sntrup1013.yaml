@@ -7,11 +7,12 @@ ring:
 kernels:
   mul:
     chain: &chain
-      - embed: x^2496 - 1
-      - good_thomas: [4, 3, 13]
-      - cooley_tukey: [4, 3]
+      # The product has 2025 coefficients. Two triangles recover the 153 that wrap around.
+      - wrap: {modulus: x^1872 - 1, low: 80}
+      - good_thomas: [2, 3, 13]           # on blocks of 24 coefficients
+      - cooley_tukey: [2, 3]
       - rader: 13
-      - karatsuba
+      - karatsuba: 3
       - schoolbook
   mul_small:
     chain: *chain

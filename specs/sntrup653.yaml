@@ -7,10 +7,11 @@ ring:
 kernels:
   mul:
     chain: &chain
+      # The product has 1305 coefficients, and 4621 - 1 = 4 * 3 * 5 * 7 * 11.
       - embed: x^1344 - 1
-      - good_thomas: [4, 3, 7]
-      - cooley_tukey: [4, 3]
+      - good_thomas: [7, 4, 3]            # on blocks of 16 coefficients
       - rader: 7
+      - cooley_tukey: [4, 3]
       - karatsuba
       - schoolbook
   mul_small:

@@ -7,11 +7,12 @@ ring:
 kernels:
   mul:
     chain: &chain
-      - embed: x^2016 - 1
-      - good_thomas: [2, 3, 7]
-      - cooley_tukey: [2, 3]
+      # 6343 - 1 = 2 * 3 * 7 * 151 allows only 42 pieces. So take three rings that each split so far,
+      # as 1, 37 and 84 are 42nd powers. Together they hold the product's 1905 coefficients.
+      - truncate: [x^672 - 1, x^672 - 37, x^672 - 84]
+      - good_thomas: [7, 2, 3]            # on blocks of 16 coefficients
       - rader: 7
-      - toom: 3
+      - cooley_tukey: [2, 3]
       - karatsuba
       - schoolbook
   mul_small:
