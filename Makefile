@@ -40,6 +40,7 @@ verify: lint test check
 	$(BIN)/python tests/figures.py --write
 	$(BIN)/python tests/figures_m4.py
 	$(BIN)/python tests/published.py
+	$(BIN)/python tests/explored.py
 	$(BIN)/python tests/objects.py --all
 	$(BIN)/python tests/meanings.py
 	$(BIN)/python tests/object_mutants.py
