@@ -23,7 +23,7 @@ check: $(INSTALLED)
 	$(BIN)/ntrugen build --spec $(SPECS) --out out --check
 
 test: $(INSTALLED_ALL)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED_ALL)
 	$(BIN)/ruff check .

@@ -148,11 +148,11 @@ def explain(spec: str, **options: Any) -> None:
     multiple=True,
     help="May be repeated.  [default: all of a standard ring's, or else mul]",
 )
-@click.option("--target", metavar="[cortex-a72|portable]", help="The kind of C to search for.")
+@click.option("--target", metavar="[cortex-a72|cortex-m4|portable]", help="What to search for.")
 @_effort_option("full")
 @click.option("--top", metavar="N", default=api.TOP, show_default=True, help="Chains to prove.")
 @click.option("--max-stack", metavar="BYTES", type=int, help="Leave out chains that use more.")
-@click.option("--max-code", metavar="BYTES", type=int, help="Leave out chains that run more.")
+@click.option("--max-code", metavar="BYTES", type=int, help="Fit each kernel into so much code.")
 @click.option(
     "--jobs",
     metavar="N",

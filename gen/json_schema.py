@@ -70,7 +70,7 @@ def _kernel(kind: Kind, fields: Schema) -> Schema:
     ends = {"type": "array", "items": INTEGER_SCHEMA, "minItems": 2, "maxItems": 2}
     ranges = _mapping({each.name: ends for c in contracts for each in (c.left, c.right)})
     described = fields["properties"]
-    properties = {
+    properties = described | {
         "chain": described["chain"] | _chain(1),
         "ranges": described["ranges"] | ranges | {"type": ["object", "null"]},
     }

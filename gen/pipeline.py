@@ -11,14 +11,14 @@ from . import machine_m4
 from .contract import Contract
 from .emit import AnyKernel, Proved, render, render_assembly
 from .errors import ProofError
-from .lower import lower
+from .lower import code_limit, lower
 from .lower.backend import Backend
 from .lower.m4 import CortexM4
 from .lower.neon import Neon
 from .lower.neon.costs import code_size
 from .machine import Program
 from .plan import Plan, plan
-from .prove import prove
+from .prove import prove, shared_stages
 from .schedule import schedule
 from .schedule.m4 import schedule_m4
 from .spec.model import Kernel, Spec, Target
@@ -88,7 +88,8 @@ def _proved(spec: Spec, plans: Sequence[Plan], programs: Sequence[P]) -> list[Pr
             certificate = prove(kernel.contract, program)
         except ProofError as error:
             raise ProofError(error.cause, error.remedy, kernel.place) from None
-        proved.append(Proved(kernel.contract, program, tree.outline(), certificate))
+        shared = shared_stages(kernel.contract, program) if kernel.twice else None
+        proved.append(Proved(kernel.contract, program, tree.outline(), certificate, shared))
     return proved
 
 
@@ -114,11 +115,14 @@ def _fitted(
 ) -> list[P]:
     """Lowered and scheduled. If spills take a kernel past the limit, it is made again, smaller."""
     sweeps = 0 if effort == "quick" else 2
-    limits = dict.fromkeys(range(len(kernels)), backend.most)
+    allowed = [code_limit(kernel, backend) for kernel in kernels]
+    limits = dict(enumerate(allowed))
     programs: dict[int, P] = {}
     while limits:
         lowered = [lower(plans[i], kernels[i], backend, sweeps, most) for i, most in limits.items()]
         programs |= zip(limits, scheduled(lowered), strict=True)
-        excess = {i: size(programs[i]) - backend.most for i in limits}
-        limits = {i: limits[i] - over - _STEP_BACK for i, over in excess.items() if over > 0}
+        excess = {i: size(programs[i]) - allowed[i] for i in limits}
+        limits = {
+            i: max(1, limits[i] - over - _STEP_BACK) for i, over in excess.items() if over > 0
+        }
     return list(programs.values())

@@ -20,7 +20,7 @@ BODY = """{{
 """
 
 
-def stand_in(name, ring, kinds):
+def stand_in(name, ring, kinds, twice=False):
     """NAME.h and NAME.c. Modulo an odd q, the second operand must be small."""
     header, source = ["#include <stdint.h>"], [f'#include "{name}.h"']
     for kind in kinds:
@@ -44,11 +44,16 @@ def stand_in(name, ring, kinds):
         )
         header.append(f"{signature};")
         source.append(f"{signature} {body}")
+    if twice:
+        arrays = "int16_t *h, int16_t *h2, const int16_t *f, const int16_t *f2, const int8_t *g"
+        signature = f"void {name}_mul_small_twice({arrays})"
+        header.append(f"{signature};")
+        source.append(f"{signature} {{ {name}_mul_small(h, f, g); {name}_mul_small(h2, f2, g); }}")
     return {f"{name}.h": "\n".join(header) + "\n", f"{name}.c": "\n".join(source)}
 
 
 @cache
 def with_stand_in(scheme, target):
-    ring = stand_in(f"{scheme.name}_ring", scheme.ring, scheme.kernels)
+    ring = stand_in(f"{scheme.name}_ring", scheme.ring, scheme.kernels, scheme.twice)
     rest = render(scheme, scheme.name, target, ring_stack=8 * scheme.n)
     return Kem(scheme, scheme.name, target, {**ring, **rest})

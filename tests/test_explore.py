@@ -20,6 +20,7 @@ from ntrugen.bench import benchmark
 from ntrugen.cli import commands
 from ntrugen.errors import ProofError
 from ntrugen.exploration import search, trials
+from ntrugen.exploration.prices import Lanes
 from ntrugen.exploration.space import designs
 from ntrugen.plan import plan
 from ntrugen.spec import load, parse
@@ -92,7 +93,8 @@ def test_each_family_of_designs_is_sound_in_every_variant(family, q, modulus, ki
         spec = parse(spec_text(q, modulus, chain, kind), "toy.yaml")
         return plan(spec.ring, spec.kernels[0])
 
-    found = [d for d in designs(planned(["toeplitz", "schoolbook"]).problem) if d.family == family]
+    problem = planned(["toeplitz", "schoolbook"]).problem
+    found = [design for design in designs(problem, Lanes(q)) if design.family == family]
     assert_multiplies(*lowered(spec_text(q, modulus, texts(found[0]), kind)))
     for design in found[:4]:
         for each in (design, *(other for part in range(3) for other in design.varied(part))):
@@ -105,7 +107,7 @@ def test_each_family_of_designs_is_sound_in_every_variant(family, q, modulus, ki
 )
 def test_the_estimate_alone_leads_to_the_best_known_design(name, first, products):
     ring = standard_rings()[name].ring
-    chain = texts(designs(Quotient(ring.q, ring.modulus))[0])
+    chain = texts(designs(Quotient(ring.q, ring.modulus), Lanes(ring.q))[0])
     spec = parse(spec_text(ring.q, ring.modulus, chain), "toy.yaml")
     *_, last = plan(ring, spec.kernels[0]).levels()
     assert (chain[0], last.total(), {p.problem.size for p in last}) == (first, products, {8})
@@ -159,6 +161,16 @@ def test_a_limit_rules_out_the_fastest(without_arm, size):
     (free,) = ranked(ntrugen.explore(**options))
     (bound,) = ranked(ntrugen.explore(**options, **{f"max_{size}": free[size] - 1}))
     assert bound[size] < free[size] and bound["cycles"] >= free["cycles"]
+
+
+def test_cortex_m4_keeps_to_both_limits_in_the_saved_spec():
+    options = {"q": 2048, "modulus": "x^59 - 1", "target": "cortex-m4", "top": 1}
+    (free,) = ranked(ntrugen.explore(**options))
+    limits = {"max_code": free["code"] * 2 // 3, "max_stack": 2 * free["stack"]}
+    found = ntrugen.explore(**options, **limits, save="a.yaml")
+    (cost,) = ntrugen.benchmark("a.yaml").kernels
+    assert cost.code <= limits["max_code"] and cost.stack <= limits["max_stack"]
+    assert cost.cycles == ranked(found)[0]["cycles"] and "modelled for Cortex-M4" in str(found)
 
 
 def test_a_chain_that_is_not_proved_does_not_win(without_arm, monkeypatch):
@@ -240,7 +252,8 @@ DENSE = "+".join(f"x^{e}" for e in range(400, -1, -1))
         (f"{TOY_OPTIONS} --max-code -1", "max-code: `-1` is out of range"),
         (f"{TOY_OPTIONS} --html ./a.yaml", "the page would replace the spec"),
         (f"{TOY_OPTIONS} --html .", "not a regular file"),
-        ("--q 17 --modulus x^9+1 --max-code 10", "the least stack is"),
+        ("--q 17 --modulus x^9+1 --max-code 10", "needs more than the 10 bytes"),
+        ("--q 17 --modulus x^9+1 --target cortex-m4 --max-stack 10", "the least stack is"),
     ],
 )
 def test_a_refusal_gives_its_reason_and_writes_nothing(without_arm, options, words):

@@ -165,6 +165,8 @@ def test_the_benchmark_lists_subroutines():
         ("kem sntrup761 --out k --spec mod3.yaml", "mod3.yaml:2: the KEM needs a `mul_small`"),
         ("kem sntrup761 --out k --prefix 1a", "expected a C identifier"),
         ("kem sntrup761 --out k --target z80", "target"),
+        ("kem sntrup761 --out k --target cortex-m4", "no whole KEM for cortex-m4"),
+        ("kem sntrup761 --out k --spec sntrup761_m4", "no whole KEM for cortex-m4"),
         ("kem sntrup761 --out .", "examples is not a folder"),
         ("bench", "Missing option '--spec'"),
         ("bench --kem sntrup761 sntrup857", "with one scheme"),

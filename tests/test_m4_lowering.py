@@ -70,7 +70,8 @@ def test_the_smallest_rings(modulus, q, kind):
     ],
 )
 def test_the_widest_ranges(q, chain, kind, ranges):
-    assert_multiplies(*program_of(spec_text(q, "x^11 - x - 1", chain, kind, ranges)))
+    modulus = "x^11 - x - 1" if chain is SWITCH else "x^23 - x - 1"
+    assert_multiplies(*program_of(spec_text(q, modulus, chain, kind, ranges)))
 
 
 @pytest.mark.parametrize("name", ["odd mul3", "even", "switch"])

@@ -16,7 +16,7 @@ from ntrugen.prove import execute, prove
 from ntrugen.prove.evaluate import run
 from ntrugen.prove.graph import Cone
 from ntrugen.prove.identity import product_bound, ring_product
-from ntrugen.prove.trace import Trace
+from ntrugen.prove.tracing import traced
 
 Q = 4591
 CONTRACT = contract_for("mul", Q)
@@ -173,7 +173,7 @@ def test_other_ways_to_reduce(reduce, bound, spoiled):
     program = multiplier(CONTRACT, narrow=narrow)
     (low, high), _ = prove(CONTRACT, program).stage_bounds
     assert -bound <= low and high <= bound
-    trace = Trace(CONTRACT, program)
+    trace = traced(CONTRACT, program)
     ends = np.random.default_rng(6).integers(-2295, 2296, (2, 999, 8))
     stored = run(Cone(trace.graph, trace.stored[0]), *ends)
     assert low <= stored.min() and stored.max() <= high

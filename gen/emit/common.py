@@ -34,6 +34,20 @@ def declaration(prefix: str, contract: Contract) -> Declaration:
     return Declaration(signature, comment(_promise(contract)))
 
 
+def declaration_of_two(prefix: str, contract: Contract) -> Declaration:
+    """The second product's arrays have the names of the first's, with a 2."""
+    result, left, right = contract.result, contract.left, contract.right
+    arrays = [("", result, ""), ("", result, "2")]
+    arrays += [("const ", left, ""), ("const ", left, "2"), ("const ", right, "")]
+    listed = (f"{const}{a.ctype} {a.name}{two}[{contract.ring.degree}]" for const, a, two in arrays)
+    promise = (
+        f"Two such products, for which {right.name} is transformed once. "
+        f"Each result may be the same array as its own {left.name}, and no other."
+    )
+    signature = f"void {prefix}_{contract.kind}_twice({', '.join(listed)})"
+    return Declaration(signature, comment([promise]))
+
+
 def chain_comment(kernel: AnyKernel) -> str:
     chain = [f"  {line}" for line in kernel.chain]
     return comment([f"The chain, computed modulo {kernel.program.modulus}:", *chain])
@@ -48,11 +62,13 @@ def describe(notes: Sequence[str], caller: str, bounds: tuple[int, int] | None) 
 def with_header_and_report(
     spec: Spec, target: Target, prefix: str, kernels: Sequence[AnyKernel], suffix: str, code: str
 ) -> dict[str, str]:
+    declared = [declaration(prefix, kernel.contract) for kernel in kernels]
+    declared += (declaration_of_two(prefix, k.contract) for k in kernels if k.shared is not None)
     header = fill(
         "header.h.j2",
         banner=banner(spec, target, kernels),
         prefix=prefix,
-        drivers=[declaration(prefix, kernel.contract) for kernel in kernels],
+        drivers=declared,
     )
     texts = {suffix: code, "h": header}
     texts["json"] = report(spec, target, prefix, kernels, texts)

@@ -1,6 +1,6 @@
 """The three files of a spec, for the targets that are printed as C."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..contract import Argument
@@ -11,6 +11,7 @@ from .common import (
     banner,
     chain_comment,
     declaration,
+    declaration_of_two,
     describe,
     with_header_and_report,
 )
@@ -44,7 +45,7 @@ def render(
     """The text of NAME.c, NAME.h and NAME.json."""
     neon = target != "portable"
     functions: dict[StageCode, _StageFunction] = {}
-    drivers = [_driver(prefix, kernel, functions, neon) for kernel in kernels]
+    drivers = [each for kernel in kernels for each in _drivers(prefix, kernel, functions, neon)]
     c = fill(
         "neon.c.j2" if neon else "portable.c.j2",
         banner=banner(spec, target, kernels),
@@ -68,21 +69,23 @@ def _operations(kernels: Sequence[ProvedKernel], neon: bool) -> list[Function]:
     return [spell(examples[name]) for name in sorted(examples)]
 
 
-def _driver(
+def _drivers(
     prefix: str,
     kernel: ProvedKernel,
     functions: dict[StageCode, _StageFunction],
     neon: bool,
-) -> _Driver:
-    """The kernel's own function. Stages that no earlier kernel has are added to `functions`."""
+) -> Iterator[_Driver]:
+    """The kernel's own functions. Stages that no earlier kernel has are added to `functions`."""
     contract, program = kernel.contract, kernel.program
     name = f"{prefix}_{contract.kind}"
     given = {Array.RESULT: contract.result, Array.LEFT: contract.left, Array.RIGHT: contract.right}
     ctypes = dict.fromkeys(Array, "int16_t")
     ctypes.update({array: each.ctype.removeprefix("u") for array, each in given.items()})
     passed = {array: _as_signed(each, array is Array.RESULT) for array, each in given.items()}
+    second = passed | {array: f"{passed[array]}2" for array in (Array.RESULT, Array.LEFT)}
 
-    calls = []
+    calls: list[str] = []
+    second_calls: list[str] = []
     for stage, bounds in zip(program.stages, kernel.certificate.stage_bounds, strict=True):
         code = stage_code(stage, ctypes, neon)
         new = _StageFunction(f"{name}_{stage.name}", code)
@@ -92,13 +95,16 @@ def _driver(
             for paragraph in describe(stage.notes, name, bounds)
             if paragraph not in function.paragraphs
         ]
-        arguments = ", ".join(passed.get(array, array.value) for array in code.arguments)
-        calls.append(f"{function.name}({arguments});")
+        for lines, names in (calls, passed), (second_calls, second):
+            arguments = ", ".join(names.get(array, array.value) for array in code.arguments)
+            lines.append(f"{function.name}({arguments});")
 
-    declared = declaration(prefix, contract)
-    return _Driver(
-        declared.signature, declared.promise, chain_comment(kernel), program.scratch, tuple(calls)
-    )
+    one = declaration(prefix, contract)
+    yield _Driver(one.signature, one.promise, chain_comment(kernel), program.scratch, tuple(calls))
+    if kernel.shared is not None:
+        two, both = declaration_of_two(prefix, contract), (*calls, *second_calls[kernel.shared :])
+        note = comment([f"The second product skips the first {kernel.shared} stages."])
+        yield _Driver(two.signature, two.promise, note, program.scratch, both)
 
 
 def _as_signed(argument: Argument, written: bool) -> str:

@@ -16,6 +16,7 @@ class Proved(Generic[P]):
     program: P  # scheduled
     chain: tuple[str, ...]  # lines that describe it
     certificate: Certificate
+    shared: int | None = None  # if it also multiplies twice, the stages that then run only once
 
 
 ProvedKernel = Proved[machine.Program]

@@ -13,7 +13,8 @@ from .kernel import AnyKernel
 
 def spec_hash(spec: Spec, kernels: Sequence[AnyKernel]) -> str:
     """A hash of what the spec says, which its comments, layout and encoding do not change."""
-    content = [spec.name, str(spec.ring), [_request(kernel) for kernel in kernels]]
+    content: list[object] = [spec.name, str(spec.ring), [_request(kernel) for kernel in kernels]]
+    content += [[k.contract.kind, k.max_code] for k in spec.kernels if k.max_code]
     return _sha256(json.dumps(content, sort_keys=True))
 
 

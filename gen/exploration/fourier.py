@@ -13,7 +13,7 @@ from ..transforms.cooley_tukey import CooleyTukey
 from ..transforms.rader import Rader
 from ..transforms.winograd import Winograd
 from .designs import Step, Steps, listed
-from .prices import TRIP, TWIDDLE, Lanes, fourier_counts
+from .prices import Lanes, fourier_counts
 
 _LARGEST_PRIME = 23  # a longer butterfly costs more than it saves, and fills the code
 _LARGEST_WINOGRAD = 27
@@ -45,7 +45,7 @@ class Fourier:
         """For pieces of so many vectors, up to their matrices and back from their products."""
         axes = sum(_axis(self.lanes, *power)[0] for power in factorint(self.length).items())
         twiddles = 1 + 2.5 * twisted + 0.75 * self.beyond
-        return self.pieces * vectors * (axes + twiddles * TWIDDLE)
+        return self.pieces * vectors * (axes + twiddles * self.lanes.twiddle)
 
     def orders(self, block: int) -> tuple[Steps, ...]:
         """Each axis comes first in two of them, and last in two."""
@@ -90,7 +90,8 @@ def _axis(lanes: Lanes, prime: int, exponent: int) -> tuple[float, Steps]:
             steps = [Step(f"{first.name}: {radix}"), *[_cooley_tukey(prime, rest)] * (rest > 0)]
         counts = fourier_counts((first, *[CooleyTukey(radix=(prime,))] * rest), length)
         passes = (length.bit_length() + 1) / 6
-        options.append((lanes.cycles(counts, False) / length + 3 * TRIP * passes, tuple(steps)))
+        cycles = lanes.cycles(counts, False) / length + 3 * lanes.trip * passes
+        options.append((cycles, tuple(steps)))
     return min(options)
 
 

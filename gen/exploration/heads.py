@@ -16,9 +16,8 @@ from ..transforms.rader import Rader
 from ..transforms.truncate import MAX_FACTORS
 from .designs import Step, Steps, listed
 from .fourier import Fourier
-from .prices import TRIP, TWIDDLE, Lanes, fourier_counts
+from .prices import Lanes, fourier_counts
 
-_LONGEST_OVERLAP = 40  # vectors; the triangles are straight-line code
 _MOST_TRUNCATED = 4  # factors, as recombining them costs the square of that
 _LONGEST_CYCLOTOMIC = 17
 
@@ -64,7 +63,7 @@ def _sizes(fourier: Fourier, least: int, most: int) -> range:
 
 def _cyclic(ring: Quotient, fourier: Fourier) -> Iterator[Head]:
     lanes, whole = fourier.lanes, 2 * ring.size - 1
-    least = max(ring.size, whole - _LONGEST_OVERLAP * lanes.count)
+    least = max(ring.size, whole - lanes.longest_overlap * lanes.count)
     for size in _sizes(fourier, least, whole * 9 // 8):
         modulus, overlap = f"x^{size} - 1", whole - size
         if overlap <= 0:
@@ -95,7 +94,8 @@ def _cyclotomic(ring: Quotient, fourier: Fourier) -> Iterator[Head]:
             if size * (p - 1) <= MAX_EXPONENT:
                 modulus = Polynomial.of({j * size: 1 for j in range(p)})
                 steps = _embed(modulus, whole), Step(f"truncated_rader: {p}")
-                each = lanes.cycles(fourier_counts((Rader(prime=p),), p), False) + 3 * p * TRIP
+                counts = fourier_counts((Rader(prime=p),), p)
+                each = lanes.cycles(counts, False) + 3 * p * lanes.trip
                 twists = (root_of_unity(p, ring.q),) * (p - 1)
                 yield Head("cyclotomic", (steps,), 0.8 * each * lanes.vectors(size), size, twists)
 
@@ -123,5 +123,5 @@ def _by_factors(
     step = Step(f"truncate: {listed(binomial(size, c, ring.q) for c in twists)}", note)
     count, scaled = len(twists), sum(abs(c) > 1 for c in twists)
     multiples = 2 * scaled * max(0, ring.size / size - 1) + (count - 1) * (1 + scaled)
-    cycles = lanes.vectors(size) * (TWIDDLE * multiples + 3 * TRIP * count)
+    cycles = lanes.vectors(size) * (lanes.twiddle * multiples + 3 * lanes.trip * count)
     return Head(family, ((step,),), cycles, size, twists)

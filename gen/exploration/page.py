@@ -43,7 +43,12 @@ class _Plot(NamedTuple):
 
 def page(found: dict[str, Any]) -> str:
     kernels = [
-        (kind, summary(kernel), kernel["ranked"], [_plot(kernel, s) for s in ("stack", "code")])
+        (
+            kind,
+            summary(kernel, found["target"]),
+            kernel["ranked"],
+            [_plot(kernel, s) for s in ("stack", "code")],
+        )
         for kind, kernel in found["kernels"].items()
     ]
     template = environment().get_template("exploration.html.j2")

@@ -4,10 +4,10 @@ They only choose which chains are worth lowering, and no figure from here is eve
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 from sympy import isprime
 
@@ -15,11 +15,8 @@ from ..algebra.graph import Graph, Kind, Signed, needed_for
 from ..algebra.problems import Problem, Quotient, Toeplitz, binomial
 from ..algebra.strip import Strip
 from ..machine import LANE_BITS, LANES
+from ..spec.model import Target
 from ..transforms.base import Transform
-
-TWIDDLE = 6  # cycles, for a vector times a constant modulo a prime
-TRIP = 1.6  # for a vector that is stored and loaded again
-_REDUCTIONS = 3.4  # cycles for each addition, if q were to fill the lane
 
 
 class Counts(NamedTuple):
@@ -32,10 +29,23 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True)
 class Lanes:
-    """The arithmetic that a chain works in."""
+    """The arithmetic that a chain works in, and its prices on Neon."""
 
     q: int
     count: int = LANES
+
+    twiddle: ClassVar[float] = 6  # cycles, for a vector times a constant modulo a prime
+    trip: ClassVar[float] = 1.6  # for a vector that is stored and loaded again
+    ends: ClassVar[float] = 7  # for each vector of the ring, on reading and writing it
+    in_registers: ClassVar[int] = 6  # vectors; a larger problem is split through memory
+    largest_base: ClassVar[int] = 7  # vectors
+    longest_overlap: ClassVar[int] = 40  # vectors; the triangles are straight-line code
+    # Lowering takes time in proportion to a chain's cycles. The survey may lower so many, and
+    # likewise the variants.
+    budget: ClassVar[int] = 1_500_000
+
+    def switched(self, q: int) -> Self:
+        return replace(self, q=q, count=self.count // 2)
 
     @property
     def odd(self) -> bool:
@@ -46,6 +56,11 @@ class Lanes:
         """For an odd q, none are lost."""
         return 0 if self.odd else LANE_BITS + 1 - self.q.bit_length()
 
+    @property
+    def fullness(self) -> float:
+        """The share of a lane that q takes, which sets how often sums are reduced."""
+        return self.q / (1 << (LANE_BITS if self.q <= 1 << LANE_BITS else 2 * LANE_BITS) - 1)
+
     def vectors(self, coefficients: int) -> int:
         return -(-coefficients // self.count)
 
@@ -53,13 +68,32 @@ class Lanes:
         """Next to the base products, most additions hide behind their multiplications."""
         busy, others = 2.0 * counts.multiples, counts.additions
         if self.odd:
-            fullness = self.q / (1 << LANES * LANE_BITS // self.count - 1)
-            busy += 4 * counts.sums + _REDUCTIONS * fullness * others
+            busy += 4 * counts.sums + 3.4 * self.fullness * others
         return busy + others / 5 if fused else max(busy + others / 10, (busy + others) / 2)
 
     def schoolbook(self, rows: float, blocks: float) -> float:
         """For so many vectors of results, from so many Toeplitz blocks of one vector."""
         return 1.5 * self.count * blocks + 5 * rows if self.odd else 2 * self.count * blocks
+
+
+class Words(Lanes):
+    """On Cortex-M4, where a vector is a word and nothing hides behind anything else."""
+
+    twiddle, trip, ends = 8, 2.4, 12
+    in_registers, largest_base, longest_overlap = 0, 18, 64
+    budget = 700_000
+
+    def cycles(self, counts: Counts, fused: bool) -> float:
+        if not self.odd:
+            return counts.additions + 3 * counts.multiples
+        return (1 + 6 * self.fullness) * counts.additions + 3 * counts.multiples + 5 * counts.sums
+
+    def schoolbook(self, rows: float, blocks: float) -> float:
+        return (3 if self.count > 1 else 1.8) * blocks + (6 if self.odd else 2) * rows
+
+
+def lanes_for(target: Target, q: int) -> Lanes:
+    return Words(q, 2) if target == "cortex-m4" else Lanes(q)
 
 
 @cache

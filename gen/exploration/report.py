@@ -17,8 +17,8 @@ from .trials import Basis
 _WIDTH = 100
 
 BASES: dict[Basis, str] = {
-    "estimated": "estimated from the Neon program for Cortex-A72, with no compiler",
-    "modelled": "modelled for Cortex-A72, on the compiled code",
+    "estimated": "estimated from the program for {core}, with no compiler",
+    "modelled": "modelled for {core}, on the compiled code",
     "counted": "counted on this machine",
 }
 
@@ -78,11 +78,12 @@ def _factored(primes: list[int]) -> str:
     return " * ".join(f"{p}^{e}" if e > 1 else str(p) for p, e in powers)
 
 
-def summary(kernel: dict[str, Any]) -> str:
+def summary(kernel: dict[str, Any], target: str) -> str:
+    core = "Cortex-M4" if target == "cortex-m4" else "Cortex-A72"
     proved = len(kernel["ranked"]) if kernel["proved"] else "none"
     return (
         f"{kernel['designs']:,} designs, {len(kernel['lowered'])} chains lowered, {proved} proved. "
-        f"Cycles are {BASES[kernel['ranked'][0]['basis']]}."
+        f"Cycles are {BASES[kernel['ranked'][0]['basis']].format(core=core)}."
     )
 
 
@@ -92,7 +93,8 @@ def text(found: dict[str, Any]) -> str:
     width = max(len(fact) for fact, _ in facts)
     lines += (f"  {fact:{width}}  {use}" for fact, use in facts)
     for kind, kernel in found["kernels"].items():
-        lines += ["", *wrap(f"{kind}: {summary(kernel)}", _WIDTH, subsequent_indent="  ")]
+        heading = f"{kind}: {summary(kernel, found['target'])}"
+        lines += ["", *wrap(heading, _WIDTH, subsequent_indent="  ")]
         lines.append(f"{'':4}{'cycles':>10}{'stack':>9}{'code':>8}  chain")
         for rank, row in enumerate(kernel["ranked"], 1):
             start = f"{rank:4}{row['cycles']:10,}{row['stack']:9,}{row['code']:8,}  "

@@ -29,7 +29,7 @@ class Exploration:
 def explore(request: Request) -> Exploration:
     """On Ctrl-C it gives what it has, if it has a chain, and its data says so."""
     searches = [Search(request, kind) for kind in request.kinds]
-    compiler = measuring_compiler()
+    compiler = measuring_compiler(request.target)
     comment = f"Found by `ntrugen explore`, for {request.ring}."
     interrupted = False
     try:

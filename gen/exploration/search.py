@@ -17,6 +17,7 @@ from ..plan import plan
 from ..spec import parse
 from ..toolchain.compilers import Compiler
 from .designs import Design, Step, Steps
+from .prices import lanes_for
 from .request import Request
 from .space import GENERAL, designs
 from .trials import FILE, Figures, proved
@@ -28,9 +29,6 @@ _SURVEYED = 12  # designs that fit, unless the estimates rule the rest out first
 _SURVEY_MARGIN = 1.3
 _MOST_FAILURES = 6  # in one family, before the rest of it is given up
 _VARIED, _VARY_MARGIN = 4, 1.1
-# Lowering takes time in proportion to a chain's cycles. The survey may lower so many, and likewise
-# the variants. Only the largest rings come near it.
-_BUDGET = 1_500_000
 _SPARE_FINALISTS = 4  # to stand in for those that a full build takes past a limit
 
 _log = logging.getLogger("ntrugen")
@@ -52,6 +50,7 @@ class Search:
         self._refused: dict[Steps, Error] = {}
         self._spent = 0.0  # of the budget
         self._problem = self._whole_problem()
+        self._lanes = lanes_for(request.target, self._problem.q)
 
     @property
     def ranked(self) -> list[Candidate]:
@@ -60,7 +59,7 @@ class Search:
 
     def run(self, compiler: Compiler | None) -> None:
         _log.info("%s: estimating designs", self.kind)
-        found = designs(self._problem)
+        found = designs(self._problem, self._lanes)
         self.designs = len(found)
         with estimator(self.request.jobs) as estimate:
             best = self._survey(found, estimate)
@@ -94,7 +93,7 @@ class Search:
         def likely(design: Design) -> bool:
             if kept and design.estimate > _SURVEY_MARGIN * kept[0].estimate:
                 return False
-            if kept and self._spent > _BUDGET:
+            if kept and self._spent > self._lanes.budget:
                 return False
             last_hope = design.family == GENERAL and not kept
             return failures[design.family] < _MOST_FAILURES * (3 if last_hope else 1)
@@ -117,7 +116,7 @@ class Search:
             min([design, *self._lower(list(design.varied(part)), estimate)], key=figures)
             for design in leading
             if figures(design).cycles <= _VARY_MARGIN * figures(leading[0]).cycles
-            and self._spent <= 2 * _BUDGET
+            and self._spent <= 2 * self._lanes.budget
         ]
 
     def _lower(self, batch: Sequence[Design], estimate: Estimator) -> list[Design]:

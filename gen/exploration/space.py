@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..algebra.problems import Inapplicable, Quotient
-from ..machine import LANES
 from ..transforms.switch import Switch
 from .designs import Design, Step
 from .fourier import Fourier, transforms
@@ -14,19 +13,17 @@ from .splits import tails
 
 GENERAL = "toeplitz"  # the family that every ring has
 
-_ENDS = 7  # cycles for each vector of the ring, that every chain spends on reading and writing
 _TAILS, _TAIL_MARGIN = 4, 1.25  # the variants that are kept, and how much dearer they may seem
 _SHORT = 48  # coefficients, for which schoolbook alone is worth a try
 _SWITCHED_ORDER = 2**12 * 3**2 * 5  # a transform after a switch has a length that divides it
 
 
-def designs(ring: Quotient) -> list[Design]:
+def designs(ring: Quotient, lanes: Lanes) -> list[Design]:
     """The cheapest first."""
-    lanes = Lanes(ring.q)
-    found = [*_toeplitz(ring, lanes), *_switched(ring)]
+    found = [*_toeplitz(ring, lanes), *_switched(ring, lanes)]
     for fourier in transforms(lanes, ring.q - 1) if lanes.odd else ():
         found += _split_by(ring, fourier)
-    ends = _ENDS * lanes.vectors(ring.size)
+    ends = lanes.ends * lanes.vectors(ring.size)
     found = [replace(design, estimate=design.estimate + ends) for design in found]
     return sorted(found, key=lambda design: design.estimate)
 
@@ -56,7 +53,7 @@ def _split_by(ring: Quotient, fourier: Fourier) -> Iterator[Design]:
         yield Design(head.family, cycles, parts)
 
 
-def _switched(ring: Quotient) -> Iterator[Design]:
+def _switched(ring: Quotient, lanes: Lanes) -> Iterator[Design]:
     """Where the integer product is small, a larger prime can bring any root of unity."""
     for length in range(2, ring.size + 1):
         if _SWITCHED_ORDER % length or 16 * length < ring.size:
@@ -68,7 +65,7 @@ def _switched(ring: Quotient) -> Iterator[Design]:
         assert isinstance(larger, Quotient)
         note = f"It holds the product over the integers, and has a root of unity of order {length}."
         switch = Step(f"switch: {larger.q}", note)
-        for design in _split_by(larger, Fourier(Lanes(larger.q, LANES // 2), length, False)):
+        for design in _split_by(larger, Fourier(lanes.switched(larger.q), length, False)):
             if design.family in ("embed", "wrap", "direct"):
                 first, *rest = design.parts
                 starts = tuple((switch, *steps) for steps in first)

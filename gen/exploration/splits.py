@@ -8,11 +8,9 @@ from ..transforms.base import Transform
 from ..transforms.karatsuba import Karatsuba
 from ..transforms.toom import Toom
 from .designs import Step, Steps, listed
-from .prices import TRIP, Lanes, split_counts
+from .prices import Lanes, split_counts
 
 _SETS, _ORDERS = 8, 5  # how many sets of splits are kept for each size, and orders of each
-_IN_REGISTERS = 6  # vectors; a larger problem is split through memory
-_LARGEST_BASE = 7  # vectors
 
 # Points, and quadratic factors, that lose fewer bits modulo 2^k than the default points do.
 _THIRD, _SIXTH, _FOURTH = "z^2 + z + 1", "z^2 - z + 1", "z^2 + 1"
@@ -82,15 +80,16 @@ def _steps(lanes: Lanes, splits: tuple[_Split, ...]) -> Steps:
 def _sets(lanes: Lanes, vectors: int, bits: int) -> list[list[_Sequence]]:
     """The best sets of splits, each in its best orders."""
     by_set: dict[tuple[str, ...], list[_Sequence]] = {}
-    if vectors <= _LARGEST_BASE:
+    if vectors <= lanes.largest_base:
         by_set[()] = [(lanes.schoolbook(vectors, vectors**2), ())]
     for split in _splits(lanes):
         block, left_over = divmod(vectors, split.ways)
         if left_over or split.bits > bits:
             continue
-        fused = vectors <= _IN_REGISTERS
+        fused = vectors <= lanes.in_registers
         own = lanes.cycles(split_counts(split.transform, split.ways), fused)
-        own += 0 if fused else 4 * TRIP * split.products  # two for the matrix, vector and product
+        if not fused:  # two trips for the matrix, and one each for the vector and the product
+            own += 4 * lanes.trip * split.products
         for orders in _sets(lanes, block, bits - split.bits):
             for cycles, rest in orders:
                 key = tuple(sorted(each.text for each in (split, *rest)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .. import machine_m4
-from ..bench import measure
+from ..bench import measure, measure_m4
 from ..bench.report import MAIN_CORE
 from ..errors import Error, ToolError
 from ..explanation.work import work
@@ -13,7 +13,8 @@ from ..lower.neon.costs import ROUND_TENTHS, STAGE_TENTHS, code_size
 from ..machine import LANE_BITS, Program, Stage
 from ..pipeline import Effort, drafted, generate
 from ..spec import parse
-from ..toolchain.compilers import Compiler, bare_compiler
+from ..spec.model import Target
+from ..toolchain.compilers import Compiler, bare_compiler, ziglang_for_m4
 from ..toolchain.tools import require_packages
 
 Basis = Literal["estimated", "modelled", "counted"]
@@ -43,17 +44,20 @@ def proved(text: str, effort: Effort, compiler: Compiler | None) -> Figures:
     generated = generate(parse(text, FILE), effort=effort)
     if compiler is None:
         return _of_program(generated.kernels[0].program)
+    if generated.target == "cortex-m4":
+        (call,) = measure_m4(generated).kernels
+        return Figures(call.cycles, call.stack, call.code, "modelled")
     (cost,) = measure(generated, compiler=compiler).kernels
     if cost.counted is None:
         return Figures(cost.modelled[MAIN_CORE], cost.stack, cost.code, "modelled")
     return Figures(cost.counted, cost.stack, cost.code, "counted")
 
 
-def measuring_compiler() -> Compiler | None:
+def measuring_compiler(target: Target) -> Compiler | None:
     """None without the [arm] extra."""
     try:
         require_packages("measuring needs an emulator", "unicorn", "capstone", "elftools")
-        return bare_compiler()
+        return ziglang_for_m4() if target == "cortex-m4" else bare_compiler()
     except ToolError:
         return None
 

@@ -22,6 +22,7 @@ def spec_text(request: Request, chains: Mapping[Kind, Steps], comment: str = "")
     for kind, steps in chains.items():
         first, *others = (each for each in chains if chains[each] == steps)
         lines.append(f"  {kind}:")
+        lines += [f"    max_code: {request.max_code}"] if request.max_code else []
         if kind == first:
             lines += [f"    chain: &{kind}" if others else "    chain:", *_chain(steps)]
         else:

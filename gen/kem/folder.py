@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..contract import Kind, default_contract
 from ..emit.text import comment, fill
-from ..errors import SpecError
+from ..errors import Error, SpecError
 from ..pipeline import Effort, Generated, generate
 from ..spec.model import Kernel, Spec, Target
 from .inversion import Field, jumps, sliced_inversions
@@ -39,6 +39,9 @@ def generate_kem(
     scheme: Scheme, spec: Spec, target: Target | None, prefix: str | None, effort: Effort
 ) -> Kem:
     prefix = prefix or scheme.name
+    if (target or spec.target) == "cortex-m4":
+        remedy = "Use --target cortex-a72 or portable. For cortex-m4, `build` makes the multiplier."
+        raise Error("there is no whole KEM for cortex-m4", remedy)
     wanted = ring_spec(scheme, spec)
     ring = generate(wanted, target=target, prefix=f"{prefix}_ring", effort=effort)
     files = {**ring.files, **render(scheme, prefix, ring.target, _stack_bytes(ring))}
@@ -53,7 +56,7 @@ def ring_spec(scheme: Scheme, spec: Spec) -> Spec:
             f"Give a spec for that ring, or leave it out to use `{scheme.spec}`.",
             spec.place,
         )
-    kernels = tuple(_kernel(spec, kind) for kind in scheme.kernels)
+    kernels = tuple(replace(_kernel(spec, kind), twice=scheme.twice) for kind in scheme.kernels)
     return replace(spec, name=f"{scheme.name}_ring", kernels=kernels)
 
 

@@ -58,6 +58,11 @@ class Scheme:
         return _KERNELS[self.family]
 
     @property
+    def twice(self) -> bool:
+        """Whether it multiplies two polynomials by one small one."""
+        return self.family == "ntrulpr"
+
+    @property
     def log_q(self) -> int:
         return self.q.bit_length() - 1
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..algebra.graph import TooLarge
-from ..contract import Contract
 from ..errors import SpecError
 from ..expand import expand
 from ..plan import Plan
@@ -12,21 +11,27 @@ from ..spec.model import Kernel
 from .backend import Backend, P
 from .cuts import Cuts
 from .draft import Draft
+from .sharing import right_first
 from .tasks import Tasks
 
 _MARGIN = 50  # for what the search and the scheduler may add to a draft
 
 
+def code_limit(kernel: Kernel, backend: Backend[Any]) -> int:
+    """In instructions."""
+    return min(backend.most, kernel.max_code // 4) if kernel.max_code else backend.most
+
+
 def lower(tree: Plan, kernel: Kernel, backend: Backend[P], sweeps: int, most: int = 0) -> P:
     """The fastest program that fits, with so many sweeps of the search for where to reduce.
 
-    It has at most `most` instructions, or else as many as the back end allows.
+    It has at most `most` instructions, or else as many as the kernel may have.
     """
-    most = most or backend.most
+    most = most or code_limit(kernel, backend)
     # Sizes are only estimates until the bounds are known, so some slack is allowed at first.
     budget = most * 9 // 8
     try:
-        drafts = list(_drafts(tree, kernel.contract, backend, budget))
+        drafts = list(_drafts(tree, kernel, backend, budget))
     except TooLarge:
         raise _too_large(kernel, backend) from None
     for draft in sorted(drafts, key=lambda draft: draft.price):
@@ -44,8 +49,9 @@ def lower(tree: Plan, kernel: Kernel, backend: Backend[P], sweeps: int, most: in
     raise _too_large(kernel, backend)
 
 
-def _drafts(tree: Plan, contract: Contract, backend: Backend[P], budget: int) -> Iterator[Draft[P]]:
+def _drafts(tree: Plan, kernel: Kernel, backend: Backend[P], budget: int) -> Iterator[Draft[P]]:
     """While even the smallest leaves little room, one more step has its instances made alike."""
+    contract = kernel.contract
     even: frozenset[int] = frozenset()
     while True:
         smallest = budget
@@ -53,10 +59,12 @@ def _drafts(tree: Plan, contract: Contract, backend: Backend[P], budget: int) ->
             modulus = backend.modulus(
                 tree.working_modulus, backend.register_bits // expansion.lanes
             )
-            cuts = Cuts(Tasks(expansion, contract, backend.scalar), backend, modulus, budget)
+            tasks = Tasks(expansion, contract, backend.scalar)
+            cuts = Cuts(tasks, backend, modulus, budget, kernel.twice)
             for option in cuts.options:
                 smallest = min(smallest, option.size)
-                yield Draft(backend, option, expansion, contract, modulus)
+                ordered, shared = right_first(option) if kernel.twice else (option, frozenset())
+                yield Draft(backend, ordered, expansion, contract, modulus, shared)
         copies, step = max((size, step) for step, size in cuts.copies.items() if step not in even)
         if 3 * smallest < 2 * budget or 16 * copies < budget:
             return
@@ -64,10 +72,12 @@ def _drafts(tree: Plan, contract: Contract, backend: Backend[P], budget: int) ->
 
 
 def _too_large(kernel: Kernel, backend: Backend[Any]) -> SpecError:
-    return SpecError(
-        f"with this chain, {kernel.contract.kind} needs more than the "
-        f"{4 * backend.most // 1024} KiB of code that a kernel may have",
+    limit = f"{4 * backend.most // 1024} KiB of code that a kernel may have"
+    remedy = (
         "Use smaller radices and base products, and keep blocks a multiple of "
-        f"{backend.register_bits // 16} long.",
-        kernel.place,
+        f"{backend.register_bits // 16} long."
     )
+    if code_limit(kernel, backend) < backend.most:
+        limit, remedy = f"{kernel.max_code:,} bytes of its `max_code`", f"{remedy} Or allow more."
+    cause = f"with this chain, {kernel.contract.kind} needs more than the {limit}"
+    return SpecError(cause, remedy, kernel.place)

@@ -11,7 +11,7 @@ from typing import Any
 from ..algebra.graph import Part, step_of
 from .backend import Backend
 from .modulus import Modulus
-from .tasks import Loop, Tasks
+from .tasks import Loop, Tasks, reads_left
 from .terms import Do, terms_of
 
 _GOOD_BODY = 200  # instructions; a shorter one is likely to be unrolled
@@ -31,9 +31,15 @@ class Option:
 
 
 class Cuts:
-    def __init__(self, tasks: Tasks, backend: Backend[Any], modulus: Modulus, most: int) -> None:
-        """Find the ways that no other beats in both time and size, up to `most` instructions."""
+    def __init__(
+        self, tasks: Tasks, backend: Backend[Any], modulus: Modulus, most: int, twice: bool
+    ) -> None:
+        """Find the ways that no other beats in both time and size, up to `most` instructions.
+
+        With `twice`, the time is that of two products with one right operand.
+        """
         self._tasks, self._backend, self._modulus, self._most = tasks, backend, modulus, most
+        self._twice = twice
         self.copies: dict[int, int] = {}  # by step, the code that unlike instances add
         self._long: set[int] = set()
         self._cuts = [*self._places(), tasks.phases[-1] + 1]
@@ -93,10 +99,11 @@ class Cuts:
             if (cost := backend.work_with_spills(terms, modulus)) is None:
                 return None
             idle = backend.round_tenths * min(cost.instructions, _GOOD_BODY) // _GOOD_BODY
-            tenths += count * (cost.tenths + idle)
+            again = sum(map(reads_left, loop.rounds)) if self._twice else 0
+            tenths += (count + again) * (cost.tenths + idle)
             # Reductions are not placed yet. Expect one, of two instructions, for each store.
             length = cost.instructions + 2 * modulus.odd * sum(t.do is Do.STORE for t in terms)
-            size += length
+            size += length * (2 if 0 < again < count else 1)
             sized.append((loop, length))
             if size > self._most:
                 return None

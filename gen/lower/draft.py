@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic
 
-from ..algebra.graph import Kind, step_of
+from ..algebra.graph import Kind, Node, step_of
 from ..contract import Contract
 from ..expand import Expansion
 from .backend import Backend, Body, P, Setting, arguments
@@ -25,6 +25,7 @@ class Draft(Generic[P]):
     expansion: Expansion
     contract: Contract
     modulus: Modulus
+    shared: frozenset[Node]  # stored by loops that a second product skips
 
     @property
     def price(self) -> int:
@@ -55,7 +56,7 @@ class Draft(Generic[P]):
         if not modulus.narrows_by_barrett:  # Montgomery has divided each base product
             scale *= pow(2, -modulus.bits, modulus.q)
         named = [self._named(*each) for each in enumerate(zip(loops, bodies, strict=True), 1)]
-        layout = slots(bodies, piecemeal=backend.scalar)
+        layout = slots(bodies, piecemeal=backend.scalar, shared=self.shared)
         return backend.program(named, Setting(contract, modulus, scale, layout))
 
     def _named(self, number: int, stage: tuple[Loop, Sequence[Term]]) -> Body:

@@ -4,7 +4,7 @@ Of the loop that writes a vector and the loop that reads it, one gets it in its 
 after round, and so needs few pointers. Slots are used again once they have been read.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 
 import numpy as np
@@ -14,8 +14,13 @@ from ..algebra.graph import Kind, Node
 from .terms import Do, Term
 
 
-def slots(bodies: Sequence[Sequence[Term]], piecemeal: bool) -> dict[Node, int]:
-    """With `piecemeal`, each round of base products finds room for its results on its own."""
+def slots(
+    bodies: Sequence[Sequence[Term]], piecemeal: bool, shared: Collection[Node]
+) -> dict[Node, int]:
+    """With `piecemeal`, each round of base products finds room for its results on its own.
+
+    What the other loops read of the `shared` nodes stays in place, for a second product.
+    """
     written: dict[Node, int] = {}  # counted in rounds, over all the loops
     last_read: dict[Node, int] = {}
     clock = 0
@@ -26,6 +31,9 @@ def slots(bodies: Sequence[Sequence[Term]], piecemeal: bool) -> dict[Node, int]:
                 for now, node in enumerate(term.nodes, clock):
                     times[node] = max(now, times.get(node, 0))
         clock += len(body[0].nodes)
+
+    first = max((written[node] for node in shared if node in written), default=0)
+    last_read |= {node: clock for node in shared if last_read.get(node, 0) > first}
 
     unclaimed = {node for node in written if node.kind is not Kind.OUTPUT}
     regions: list[list[Node]] = []

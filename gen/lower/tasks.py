@@ -28,6 +28,10 @@ class Pass:
     stores: int
 
 
+def reads_left(task: Task) -> bool:
+    return any(node.operands & 1 for node in task)
+
+
 class Tasks:
     def __init__(self, expansion: Expansion, contract: Contract, scalar: bool) -> None:
         self._middle = expansion.middle

@@ -28,7 +28,7 @@ def unrolled(
             if added <= room or (eager and saved >= _ESSENTIAL * added)
         ]
         best = max(offers, key=lambda offer: offer[0], default=None)
-        if best is None or best[0] < max(_WORTHWHILE, backend.size_tenths):
+        if best is None or best[0] < max(_WORTHWHILE, Fraction(backend.size_tenths)):
             break
         gain, added, loop, times[loop] = best
         room -= 0 if eager and gain >= _ESSENTIAL else added

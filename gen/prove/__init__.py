@@ -2,5 +2,6 @@
 
 from .certificate import Certificate, prove
 from .evaluate import execute
+from .sharing import shared_stages
 
-__all__ = ["Certificate", "execute", "prove"]
+__all__ = ["Certificate", "execute", "prove", "shared_stages"]

@@ -1,6 +1,7 @@
 """The arrays that a machine program may touch, and the rules that it must keep in doing so."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..contract import Contract, CType
 from ..machine import Array
@@ -11,6 +12,12 @@ BITS: dict[CType, int] = {"int8_t": 8, "int16_t": 16, "uint16_t": 16}
 
 class Misuse(Exception):
     """The instruction at hand breaks a rule."""
+
+
+class Access(NamedTuple):
+    array: Array
+    elements: range
+    stores: bool
 
 
 class Memory:
@@ -27,6 +34,7 @@ class Memory:
             Array.RIGHT: [graph.input(self.bits[Array.RIGHT], 1, i) for i in range(n)],
             Array.SCRATCH: [None] * scratch,
         }
+        self.accesses: list[Access] = []
         self._result_begun = False
 
     def elements(self, array: Array, size: int) -> int:
@@ -37,22 +45,24 @@ class Memory:
         return count
 
     def load(self, array: Array, start: int, count: int) -> list[int]:
-        cells = self.cells[array][self._span(array, start, count)]
+        cells = self.cells[array][self._span(array, start, count, False)]
         if self._result_begun and array in (Array.LEFT, Array.RIGHT):
             raise Misuse(f"reads {array.value} after a write to the result, which may be it")
         return [self._graph.undefined(self.bits[array]) if x is None else x for x in cells]
 
     def store(self, array: Array, start: int, nodes: Sequence[int]) -> None:
-        span = self._span(array, start, len(nodes))
+        span = self._span(array, start, len(nodes), True)
         if array in (Array.LEFT, Array.RIGHT, Array.CONSTANTS):
             raise Misuse(f"writes to {array.value}, which is read-only")
         self.cells[array][span] = nodes
         self._result_begun |= array is Array.RESULT
 
-    def _span(self, array: Array, start: int, count: int) -> slice:
-        if not 0 <= start <= (length := len(self.cells[array])) - count:
+    def _span(self, array: Array, start: int, count: int, stores: bool) -> slice:
+        length = len(self.cells[array])
+        if not 0 <= start <= length - count:
             raise Misuse(
                 f"touches elements {start}..{start + count - 1} of {array.value},"
                 f" which has only {length}"
             )
+        self.accesses.append(Access(array, range(start, start + count), stores))
         return slice(start, start + count)

@@ -11,7 +11,7 @@ from ..contract import Contract
 from ..errors import ProofError
 from ..machine import Array
 from .graph import Graph, Unproved
-from .memory import Memory, Misuse
+from .memory import Access, Memory, Misuse
 
 REMEDY = "This is a fault in the generator. Please report it with the spec, and try another chain."
 
@@ -25,6 +25,7 @@ class Trace(ABC, Generic[S]):
         self.graph = Graph()
         self.stored: list[list[int]] = []  # in scratch memory, by stage
         self.written: list[list[int]] = []  # to the result, by stage
+        self.accesses: list[list[Access]] = []  # by stage
         self.starts: list[int] = []  # the first node of each stage
         self._stages: Sequence[S] = stages
         self._long = modulus > 1 << 16
@@ -34,6 +35,8 @@ class Trace(ABC, Generic[S]):
             self.starts.append(len(self.graph.nodes))
             self.stored.append([])
             self.written.append([])
+            self._memory.accesses = []
+            self.accesses.append(self._memory.accesses)
             try:
                 self._run(stage)
             except Misuse as misuse:

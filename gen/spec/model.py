@@ -45,6 +45,8 @@ class Kernel:
     contract: Contract
     chain: Chain
     place: Place
+    max_code: int | None = None  # bytes, if the target's own limit is not enough
+    twice: bool = False  # a KEM may ask for two products with one right operand, as well
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,12 @@ def read_target(value: object) -> Target:
     raise Invalid(f"expected a target, found {quote(value)}", suggest(str(value), targets))
 
 
+def _check_max_code(size: int) -> int:
+    if size < 1:
+        raise Invalid(f"{size} is not a size", "Give it in bytes, as in `max_code: 32768`.")
+    return size
+
+
 class SpecFields(BaseModel, extra="forbid"):
     """A ring and, for each kernel, a chain of transforms."""
 
@@ -71,7 +77,7 @@ class SpecFields(BaseModel, extra="forbid"):
     )
     ring: Any
     target: Annotated[Target, BeforeValidator(read_target)] = Field(
-        "cortex-a72", description="The kind of C to write."
+        "cortex-a72", description="The kind of code to write."
     )
     kernels: Any = Field(description="The functions to generate.")
 
@@ -92,6 +98,9 @@ class KernelFields(BaseModel, extra="forbid"):
 
     chain: Any = Field(description="The steps. Each applies to all that the one before it leaves.")
     ranges: Any = Field(None, description="Other bounds for the operands, each as [low, high].")
+    max_code: Annotated[Integer, AfterValidator(_check_max_code)] | None = Field(
+        None, description="A lower limit on its code than the target's own, in bytes."
+    )
 
 
 def parse(text: str, file: str) -> Spec:
@@ -136,7 +145,7 @@ def _kernel(kind: Kind, node: Node, ring: Ring) -> Kernel:
         check_keys(ranges, [contract.left.name, contract.right.name], f"the ranges of {kind}")
         left, right = (_ranged(operand, ranges) for operand in (contract.left, contract.right))
         contract = replace(contract, left=left, right=right)
-    return Kernel(contract, _chain(chain), node.place)
+    return Kernel(contract, _chain(chain), node.place, fill(KernelFields, node, kind).max_code)
 
 
 def _ranged(operand: Argument, ranges: Node) -> Argument:
