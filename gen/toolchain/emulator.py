@@ -139,7 +139,7 @@ class BareHarness:
         if number != _SUPERVISOR_CALL:
             self._crash(f"a trap, or an instruction that {processor.name} lacks")
             return
-        service, first, second, third = map(self._cpu.reg_read, processor.arguments)
+        service, first, second, third = map(self._cpu.reg_read, processor.arguments[:4])
         match Service(service):
             case Service.EXIT:
                 self._status = first

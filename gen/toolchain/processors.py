@@ -34,7 +34,7 @@ BY_ELF_MACHINE = {
         unicorn.UC_ARCH_ARM64,
         unicorn.UC_MODE_ARM,
         arm64.UC_CPU_ARM64_A72,
-        tuple(range(arm64.UC_ARM64_REG_X0, arm64.UC_ARM64_REG_X3 + 1)),
+        tuple(range(arm64.UC_ARM64_REG_X0, arm64.UC_ARM64_REG_X7 + 1)),
         arm64.UC_ARM64_REG_SP,
         arm64.UC_ARM64_REG_LR,
         arm64.UC_ARM64_REG_PC,
