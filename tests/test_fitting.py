@@ -40,6 +40,30 @@ def test_it_fits_and_is_right(name):
     prove(kernel.contract, program)
 
 
+def test_butterflies_are_made_alike_where_most_inputs_pass_through():
+    """Bytes, words and the scratch array would each take their own copy of Rader's butterfly."""
+    chain = ["wrap: x^448 - 1", "good_thomas: [4, 7]", "cooley_tukey: 2", "rader: 7"]
+    chain += ["first_of: [cooley_tukey: 2, quadratic]", "schoolbook"]
+    spec = parse(spec_text(6343, "x^233 - x - 1", chain, "mul_small"), "toy.yaml")
+    (kernel,) = spec.kernels
+    program = lower(plan(spec.ring, kernel), kernel, Neon(), 0, 1500)
+    assert_multiplies(kernel.contract, program)
+
+
+def test_max_code_gives_a_smaller_kernel_or_a_refusal():
+    text = spec_text(2048, "x^144 - 1", ["toom: 3", "toom: 3", "schoolbook"])
+
+    def size(line):
+        spec = parse(f"{text}    {line}\n", "toy.yaml")
+        return 4 * code_size(pipeline.generate(spec, effort="quick").programs[0][1])
+
+    assert size("max_code: 2^12") <= 4096 < size("")
+    with pytest.raises(SpecError, match="more than the 200 bytes of its `max_code`"):
+        size("max_code: 200")
+    with pytest.raises(SpecError, match="toy.yaml:12: .*0 is not a size"):
+        size("max_code: 0")
+
+
 def test_what_cannot_fit_is_refused():
     with pytest.raises(SpecError, match="needs more than the 24 KiB"):
         lower(*parts(4591, "x^190 - x - 1", RADER), Neon(), 0, 500)

@@ -99,9 +99,9 @@ class Walk:
         graph = self.graph
         lanes = [lane for strip in strips for lane in strip.lanes]
         untouched = sum(1 for lane in lanes if lane and (_node(lane) or graph.zero).phase < 0)
-        share = 1 if graph.step + 1 in self.even else LARGE_SHARE
-        blank = 0 < lanes.count(None) < share * len(lanes)
-        copy = 0 < untouched < len(lanes) / 2
+        always = graph.step + 1 in self.even
+        blank = 0 < lanes.count(None) < (1 if always else LARGE_SHARE) * len(lanes)
+        copy = 0 < untouched < len(lanes) / (1 if always else 2)
 
         def even(vector: Signed | None) -> Signed | None:
             if vector is None:

@@ -10,6 +10,9 @@ from ..terms import Do, Term
 STAGE_TENTHS, STAGE_SIZE = 300, 16  # to call a stage, load its constants and fill the pipes
 ROUND_TENTHS = 100  # for which the pipes idle between rounds
 _REGISTERS = 26  # of 32, less constants and what lives within one term
+# gcc keeps about so many pointers in registers. Past that it spends more instructions on each
+# further one, and on each that switches between arrays.
+_POINTERS, _UNHELD_SIZE = 24, 6
 
 
 _FIXED = {  # multiplier cycles, other operations, instructions
@@ -88,6 +91,9 @@ def code_size(program: Program) -> int:
     size = 0
     for stage in program.stages:
         size += STAGE_SIZE + len(stage.setup) + sum(3 if len(p) > 1 else 1 for p in stage.pointers)
+        if (unheld := len(stage.pointers) - _POINTERS) > 0:
+            switching = sum(len({array for array, _ in p}) > 1 for p in stage.pointers)
+            size += _UNHELD_SIZE * (unheld + switching)
         wanted: set[int] = set()
         for each in reversed(stage.body):
             wanted.discard(-1 if each.result is None else each.result)
