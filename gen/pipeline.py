@@ -1,13 +1,12 @@
 """The way through the compiler, from a spec to the text of its files."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeVar
 
 from . import machine_m4
+from .collector import without_cycle_collection
 from .contract import Contract
 from .emit import AnyKernel, Proved, render, render_assembly
 from .errors import ProofError
@@ -42,19 +41,7 @@ class Generated:
     kernels: tuple[AnyKernel, ...] = ()
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """The graphs have no cycles, and looking for some would double the time of a build."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-@_without_collection()
+@without_cycle_collection()
 def generate(
     spec: Spec, *, target: Target | None = None, prefix: str | None = None, effort: Effort = "full"
 ) -> Generated:
@@ -72,7 +59,7 @@ def generate(
     return Generated(spec, prefix, target, pairs, files, tuple(plans), tuple(proved))
 
 
-@_without_collection()
+@without_cycle_collection()
 def drafted(spec: Spec) -> Sequence[Program | machine_m4.Program]:
     """At quick effort and not proved: only to see what the kernels would cost."""
     plans = [plan(spec.ring, kernel) for kernel in spec.kernels]

@@ -4,18 +4,17 @@ import random
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
 import pytest
-from chains import assert_multiplies, schoolbook, spec_text
+from chains import assert_multiplies, spec_text
 from handmade import edited
 from random_chains import FAMILIES, random_spec
-from test_prove_mutants import operands
+from test_prove_mutants import assert_only_right_mutants_are_proved
 
 from ntrugen.errors import ProofError
 from ntrugen.machine import Array
 from ntrugen.machine_m4 import ACCESS_BYTES, REGISTERS, Instruction, Op
 from ntrugen.pipeline import generate
-from ntrugen.prove import execute, prove
+from ntrugen.prove import prove
 from ntrugen.spec import parse
 from ntrugen.toolchain import run_harness
 
@@ -219,17 +218,4 @@ def mutate(program, chance):
 
 @pytest.mark.parametrize("name", SMALL)
 def test_no_mutant_that_gives_a_wrong_answer_is_proved(name):
-    contract, program = program_of(SPECS[name])
-    generator, chance, n = np.random.default_rng(4), random.Random(4), contract.ring.degree
-    left, right = operands(contract.left, n, generator), operands(contract.right, n, generator)
-    expected = [schoolbook(contract.ring, f, g) for f, g in zip(left, right, strict=True)]
-    refusals = 0
-    for _ in range(40):
-        mutant = mutate(program, chance)
-        try:
-            prove(contract, mutant)
-        except ProofError:
-            refusals += 1
-        else:
-            np.testing.assert_array_equal(execute(contract, mutant, left, right), expected)
-    assert refusals > 20
+    assert_only_right_mutants_are_proved(*program_of(SPECS[name]), mutate, 40)

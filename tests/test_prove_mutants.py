@@ -167,16 +167,13 @@ def operands(argument, n, generator):
     return np.vstack([anywhere, generator.choice(ends, (32, n)), flat])
 
 
-@pytest.mark.parametrize("name", ["odd", "odd mul3", "even", "even mul3"])
-def test_no_mutant_that_gives_a_wrong_answer_is_proved(name):
-    contract, program = lowered(name)
-    generator, chance = np.random.default_rng(4), random.Random(4)
-    n = contract.ring.degree
+def assert_only_right_mutants_are_proved(contract, program, mutate, count):
+    generator, chance, n = np.random.default_rng(4), random.Random(4), contract.ring.degree
     left, right = operands(contract.left, n, generator), operands(contract.right, n, generator)
     expected = [schoolbook(contract, f, g) for f, g in zip(left, right, strict=True)]
     assert execute(contract, program, left, right).tolist() == expected
     refusals = 0
-    for _ in range(40):
+    for _ in range(count):
         mutant = mutate(program, chance)
         try:
             prove(contract, mutant)
@@ -184,7 +181,12 @@ def test_no_mutant_that_gives_a_wrong_answer_is_proved(name):
             refusals += 1
         else:
             assert execute(contract, mutant, left, right).tolist() == expected
-    assert refusals > 20
+    assert 2 * refusals > count
+
+
+@pytest.mark.parametrize("name", ["odd", "odd mul3", "even", "even mul3"])
+def test_no_mutant_that_gives_a_wrong_answer_is_proved(name):
+    assert_only_right_mutants_are_proved(*lowered(name), mutate, 40)
 
 
 @pytest.mark.parametrize("name", ["odd", "odd mul3", "twiddled"])

@@ -1,16 +1,13 @@
 """The checker on chains that multiply over the integers, and on products across instances."""
 
-import random
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
 import pytest
 from chains import assert_multiplies, lowered, spec_text
 from handmade import edited, schoolbook
-from test_prove_mutants import mutate, operands, refused
+from test_prove_mutants import assert_only_right_mutants_are_proved, mutate, refused
 
-from ntrugen.errors import ProofError
 from ntrugen.machine import Instruction, Op
 from ntrugen.prove import execute, prove
 
@@ -69,17 +66,4 @@ def test_a_large_modulus_must_be_the_programs_own_prime():
 
 @pytest.mark.parametrize("name", ["odd", "even", "across", "long across"])
 def test_no_mutant_that_gives_a_wrong_answer_is_proved(name):
-    contract, program = kernel(name)
-    generator, chance, n = np.random.default_rng(4), random.Random(4), contract.ring.degree
-    left, right = operands(contract.left, n, generator), operands(contract.right, n, generator)
-    expected = [schoolbook(contract, f, g) for f, g in zip(left, right, strict=True)]
-    refusals = 0
-    for _ in range(25):
-        mutant = mutate(program, chance)
-        try:
-            prove(contract, mutant)
-        except ProofError:
-            refusals += 1
-        else:
-            assert execute(contract, mutant, left, right).tolist() == expected
-    assert refusals > 12
+    assert_only_right_mutants_are_proved(*kernel(name), mutate, 25)

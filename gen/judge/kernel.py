@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from sympy import isprime
 
+from ..collector import without_cycle_collection
 from ..errors import Error
 from ..lift import Call, Image, Lifting
 from ..lift.call import ROLES
 from ..lift.decode import disassemble
 from ..lift.lines import source_line
 from ..lift.stops import Fault, NotPublic, Refusal, Stop
-from ..prove.certificate import prove_graph, without_cycle_collection
+from ..prove.certificate import prove_graph
 from ..prove.graph import FLOOR, INPUT, SUM, UNDEFINED, Cone, Unproved
 from ..prove.identity import LONG_WORD, WORD, Claim
 from . import witness

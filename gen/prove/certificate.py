@@ -1,11 +1,10 @@
 """The proof from end to end, and what it establishes."""
 
-import gc
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from ..collector import without_cycle_collection
 from ..contract import Contract
 from .graph import Cone, Graph, Interval
 from .identity import SECURITY, Claim
@@ -36,18 +35,6 @@ class Certificate:
             "error_bound": f"2^-{SECURITY}",
             "output_range": list(self.output_range),
         }
-
-
-@contextmanager
-def without_cycle_collection() -> Iterator[None]:
-    """A proof makes millions of objects and no cycle, and the search for one costs a tenth."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 @without_cycle_collection()
