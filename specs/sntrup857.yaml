@@ -7,11 +7,12 @@ ring:
 kernels:
   mul:
     chain: &chain
-      - embed: x^2016 - 1
-      - good_thomas: [2, 9, 7]
-      - cooley_tukey: 2
+      # Three rings that each split into 36 pieces. Together they hold all 1713 coefficients.
+      - truncate: [x^576 - 1, x^576 - 8, x^576 + 14]
+      - good_thomas: [9, 4]               # on blocks of 16 coefficients
       - winograd: 9
-      - rader: 7
+      - cooley_tukey: 2                   # y^4 - 1 = (y^2 - 1)(y^2 + 1)
+      - first_of: [cooley_tukey: 2, quadratic]  # y^2 + 1 has no root modulo 5167
       - karatsuba
       - schoolbook
   mul_small:
