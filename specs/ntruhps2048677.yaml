@@ -10,7 +10,7 @@ kernels:
       - toeplitz: {size: 720}
       # A 16-bit lane has 5 bits to spare. Toom-5 takes 3 of them, and each Toom-3 one.
       - toom: {points: [0, 1, -1, 2, -2, 1/2, -1/2, 3, inf]}
-      - toom: 3
-      - toom: 3
+      - toom: {points: [0, 1, -1, 2, inf]}
+      - toom: {points: [0, 1, -1, 2, inf]}
       - karatsuba
       - schoolbook

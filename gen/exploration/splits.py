@@ -12,9 +12,12 @@ from .prices import Lanes, split_counts
 
 _SETS, _ORDERS = 8, 5  # how many sets of splits are kept for each size, and orders of each
 
-# Points, and quadratic factors, that lose fewer bits modulo 2^k than the default points do.
+# The usual points, and then sets with quadratic factors, which lose fewer bits modulo 2^k.
 _THIRD, _SIXTH, _FOURTH = "z^2 + z + 1", "z^2 - z + 1", "z^2 + 1"
 _POINT_SETS = (
+    (("0", "1", "-1", "2", "inf"), ()),
+    (("0", "1", "-1", "2", "-2", "1/2", "inf"), ()),
+    (("0", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "inf"), ()),
     (("0", "1", "-1", "2", "inf"), (_THIRD,)),
     (("0", "1", "-1", "2", "-2", "1/2", "inf"), (_THIRD,)),
     (("0", "1", "-1", "2", "inf"), (_THIRD, _SIXTH)),
@@ -103,9 +106,9 @@ def _sets(lanes: Lanes, vectors: int, bits: int) -> list[list[_Sequence]]:
 def _splits(lanes: Lanes) -> list[_Split]:
     """Those that work modulo q."""
     offered: dict[str, Transform] = {"karatsuba": Karatsuba(), "karatsuba: 3": Karatsuba(ways=3)}
-    offered |= {f"toom: {ways}": Toom(ways=ways) for ways in (3, 4, 5)}
     for points, factors in _POINT_SETS:
-        text = f"toom: {{points: {listed(points)}, factors: {listed(factors)}}}"
+        more = f", factors: {listed(factors)}" if factors else ""
+        text = f"toom: {{points: {listed(points)}{more}}}"
         offered[text] = Toom.model_validate({"points": points, "factors": factors})
     found: list[_Split] = []
     size = 120  # which every number of ways divides
