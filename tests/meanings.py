@@ -327,7 +327,8 @@ def compare(neighbours, strays, sequences, states):
     for address, words in placed.items():
         code = [decoded(word, address + 4 * i) for i, word in enumerate(words)]
         for _ in range(states):
-            with suppress(Elsewhere):
+            # The lifter refuses what the architecture leaves open, such as `ldr x1, [x1], #8`.
+            with suppress(Elsewhere, Refusal):
                 trial = Trial(machine, code, chance)
                 texts = [each.text for each in code]
                 assert trial.modelled(address) == trial.real(address, writes), texts
