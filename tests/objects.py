@@ -54,7 +54,8 @@ def proved(spec, content):
         if status:
             raise Error("not proved", report)
         seconds, kernels = usage.ru_utime + usage.ru_stime, report.count(": proved (")
-        return f"{kernels} kernels, {seconds:.1f} s of CPU, {usage.ru_maxrss >> 10} MB"
+        # A child's peak starts from this process's own, so it is only a bound.
+        return f"{kernels} kernels, {seconds:.1f} s of CPU, at most {usage.ru_maxrss >> 10} MB"
 
     return remembered(["proof", content, spec.read_text(), *CHECKER], work)
 
