@@ -31,7 +31,7 @@ AWKWARD = (
 )
 FRIENDLY = ((3329, "x^256 + 1"), (7681, "x^768 - x^384 + 1"), (12289, "x^4096 + 1"))
 
-_GENERATOR = sources("gen/**/*.py", "gen/templates/*")
+_GENERATOR = sources("gen/**/*.py", "gen/templates/**/*.j2")
 
 
 def explored(q: int, modulus: str) -> dict[str, Any]:
