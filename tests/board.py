@@ -17,7 +17,7 @@ from checks import (
 )
 from elftools.elf.elffile import ELFFile
 from m4_kernels import FAULTS, toy_m4
-from memo import ROOT, remembered, sources
+from memo import ROOT, generator_sources, remembered, sources
 from random_chains import FAMILIES, random_spec
 
 from ntrugen.pipeline import Effort, Generated, generate
@@ -110,7 +110,7 @@ def random_chains_work(family: str) -> None:
 
 @cache
 def _checked() -> list[str]:
-    return sources("gen/**/*.py", "gen/templates/*.j2", "c_harness/**/*.[ch]", "tests/board.py")
+    return [*generator_sources(), *sources("c_harness/**/*.[ch]", "tests/board.py")]
 
 
 def board_catches_faults() -> None:

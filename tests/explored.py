@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from memo import remembered, sources
+from memo import generator_sources, remembered
 from published import test
 
 import ntrugen
@@ -31,8 +31,6 @@ AWKWARD = (
 )
 FRIENDLY = ((3329, "x^256 + 1"), (7681, "x^768 - x^384 + 1"), (12289, "x^4096 + 1"))
 
-_GENERATOR = sources("gen/**/*.py", "gen/templates/**/*.j2")
-
 
 def explored(q: int, modulus: str) -> dict[str, Any]:
     def run() -> dict[str, Any]:
@@ -42,7 +40,7 @@ def explored(q: int, modulus: str) -> dict[str, Any]:
         test(generate(parse(found.spec, "explored")))
         return found.data["kernels"]["mul"]["ranked"][0] | {"seconds": seconds}
 
-    winner = remembered(["explore", str(q), modulus, *_GENERATOR], run)
+    winner = remembered(["explore", str(q), modulus, *generator_sources()], run)
     print(f"q = {q}, {modulus}: {winner['cycles']:,} cycles, found in {winner['seconds']} s")
     return winner
 
@@ -54,7 +52,8 @@ def cycles(name: str) -> int:
         kernel = ntrugen.benchmark(name).kernels[0]
         return kernel.counted or kernel.modelled[MAIN_CORE]
 
-    return remembered(["bench", ntrugen.bundled_specs()[name].read_text(), *_GENERATOR], run)
+    text = ntrugen.bundled_specs()[name].read_text()
+    return remembered(["bench", text, *generator_sources()], run)
 
 
 def faults(name: str, with_published: bool) -> Iterator[str]:

@@ -33,7 +33,7 @@ from matrix import (
     expect,
     perform,
 )  # fmt: skip
-from memo import remembered, sources
+from memo import generator_sources, remembered, sources
 
 from ntrugen.kem.emulated import HOST_FUNCTIONS, EmulatedKem, Host, written
 from ntrugen.kem.folder import Kem, generate_kem
@@ -44,7 +44,7 @@ from ntrugen.toolchain.emulator import Crash
 from ntrugen.toolchain.tools import run
 
 NEON, PORTABLE = "cortex-a72", "portable"
-GENERATOR = sources("gen/**/*.py", "gen/**/*.j2", "specs/*.yaml", "specs/schemes.toml")
+GENERATOR = [*generator_sources(), *sources("specs/*.yaml", "specs/schemes.toml")]
 TESTS = sources("tests/kem_*.*", "gen/kem/emulated.py", "c_harness/kem/*")
 SANITIZERS = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 # AddressSanitizer needs a dynamic program.

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,12 @@ FOLDER = ROOT / "build" / "verify"
 
 def sources(*patterns: str) -> list[str]:
     return [path.read_text() for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+
+
+@cache
+def generator_sources() -> tuple[str, ...]:
+    """All the code and templates that an output depends on, beside its spec."""
+    return tuple(sources("gen/**/*.py", "gen/**/*.j2"))
 
 
 def remembered(inputs: Iterable[str], work: Callable[[], Any]) -> Any:

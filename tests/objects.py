@@ -12,7 +12,7 @@ import tomllib
 from pathlib import Path
 
 from matrix import CLANG, GCC, LEVELS
-from memo import ROOT, remembered, sources
+from memo import ROOT, generator_sources, remembered, sources
 
 from ntrugen import Error
 from ntrugen.judge.compiling import Compilation
@@ -28,7 +28,7 @@ def c_source(spec):
     name = f"{spec.stem}.c"
     if (ROOT / "out" / name).exists():
         return (ROOT / "out" / name).read_text()
-    inputs = ["C", spec.read_text(), *sources("gen/**/*.py", "gen/templates/*.j2")]
+    inputs = ["C", spec.read_text(), *generator_sources()]
     return remembered(inputs, lambda: generate(load(spec)).files[name])
 
 
