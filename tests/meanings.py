@@ -291,6 +291,11 @@ def decoded(word, address=CODE):
     return None
 
 
+def moves_what_it_transfers(instruction):
+    """As `ldr x1, [x1], #8` does. The architecture leaves that open, so the lifter refuses it."""
+    return re.search(r"\b[wx](\d+), .*\[x\1(\], |, .*\]!)", instruction.text)
+
+
 def programs(chance, neighbours, strays, sequences):
     words = seeds()
     words += [
@@ -326,9 +331,9 @@ def compare(neighbours, strays, sequences, states):
         machine.mem_write(address, np.array(words, "<u4").tobytes())
     for address, words in placed.items():
         code = [decoded(word, address + 4 * i) for i, word in enumerate(words)]
+        excused = (Elsewhere, Refusal) if moves_what_it_transfers(code[0]) else (Elsewhere,)
         for _ in range(states):
-            # The lifter refuses what the architecture leaves open, such as `ldr x1, [x1], #8`.
-            with suppress(Elsewhere, Refusal):
+            with suppress(*excused):
                 trial = Trial(machine, code, chance)
                 texts = [each.text for each in code]
                 assert trial.modelled(address) == trial.real(address, writes), texts
