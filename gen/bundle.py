@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .effort import Effort
 from .emit.common import banner, declaration
-from .emit.generated import Origin
+from .emit.generated import Generated, Origin
 from .emit.report import report_of
 from .emit.text import fill
 from .pipeline import generate
@@ -47,16 +47,25 @@ def bundled_kernels(
 ) -> dict[str, str]:
     """NAME.c, NAME.h and NAME.json, as for one target."""
     origin = Origin(spec, bundle.word, prefix or spec.name, effort)
-    parts = {
-        choice: generate(
-            spec,
+    return joined(origin, bundle, members(origin, bundle))
+
+
+def members(origin: Origin, bundle: Bundle) -> list[Generated]:
+    """For each target, with its tag in the names."""
+    return [
+        generate(
+            origin.spec,
             target=target,
             prefix=f"{origin.prefix}_{choice.tag}",
-            effort=effort,
+            effort=origin.effort,
             part_of=origin.stamp,
         )
         for target, choice in bundle.members
-    }
+    ]
+
+
+def joined(origin: Origin, bundle: Bundle, generated: Sequence[Generated]) -> dict[str, str]:
+    spec, parts = origin.spec, dict(zip(bundle.choices, generated, strict=True))
     contracts = [kernel.contract for kernel in spec.kernels]
     declared = [declaration(origin.prefix, contract) for contract in contracts]
     functions = [

@@ -193,11 +193,11 @@ def modelled_kem(
     from .kem.benchmark import measure_kem, unmodelled
     from .toolchain.tools import require_packages
 
+    name = read_options(target, None, effort)[0] or _scheme_with_spec(scheme, spec)[1].target
+    if has_model := target_named(name).on_aarch64:
+        require_packages("the benchmark runs in an emulator", "unicorn", "capstone", "elftools")
     kem = kem_of(scheme, spec, target, None, effort)
-    if not target_named(kem.target).on_aarch64:
-        return kem, unmodelled(kem)
-    require_packages("the benchmark runs in an emulator", "unicorn", "capstone", "elftools")
-    return kem, measure_kem(kem)
+    return kem, measure_kem(kem) if has_model else unmodelled(kem)
 
 
 def timed(subject: Subject, target: str) -> Here:

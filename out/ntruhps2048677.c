@@ -305,8 +305,7 @@ NG_DEFINE(7)
 static NG_STAGE void ntruhps2048677_mul_split1(
     const int16_t *left, const int16_t *right, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    3, /* the factor 3 */
+    /* [0] */ 3, /* the factor 3 */
     9, /* 3^2 */
     -3, /* the factor -3 */
     3150, /* 2 * 3^2 * 5^2 * 7 */
@@ -314,8 +313,7 @@ static NG_STAGE void ntruhps2048677_mul_split1(
     175, /* 5^2 * 7 */
     7, /* the factor 7 */
     5, /* the factor 5 */
-    /* constants + 8 */
-    27, /* 3^3 */
+    /* [8] */ 27, /* 3^3 */
     81, /* 3^4 */
     1050, /* 2 * 3 * 5^2 * 7 */
     35, /* 5 * 7 */
@@ -1038,8 +1036,7 @@ static NG_STAGE void ntruhps2048677_mul_split1(
  */
 static NG_STAGE void ntruhps2048677_mul_split2(const int16_t *right, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    3150, /* 2 * 3^2 * 5^2 * 7 */
+    /* [0] */ 3150, /* 2 * 3^2 * 5^2 * 7 */
     350, /* 2 * 5^2 * 7 */
     175, /* 5^2 * 7 */
     7, /* the factor 7 */
@@ -1047,17 +1044,14 @@ static NG_STAGE void ntruhps2048677_mul_split2(const int16_t *right, int16_t *sc
     3, /* the factor 3 */
     9, /* 3^2 */
     27, /* 3^3 */
-    /* constants + 8 */
-    81, /* 3^4 */
+    /* [8] */ 81, /* 3^4 */
     1050, /* 2 * 3 * 5^2 * 7 */
     35, /* 5 * 7 */
     0, 0, 0, 0, 0, /* padding */
   };
   /* For each round, where the pointers go next: p0, p1. */
   static const uint16_t route[] = {
-    32, 248,
-    64, 280,
-    0, 216,
+    32, 248,  64, 280,  0, 216,
   };
   const uint16_t *next = route, *end = route + 6;
   const int16_t *p0 = right;
@@ -1289,8 +1283,7 @@ static NG_STAGE void ntruhps2048677_mul_split2(const int16_t *right, int16_t *sc
  */
 static NG_STAGE void ntruhps2048677_mul_split3(const int16_t *left, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    3, /* the factor 3 */
+    /* [0] */ 3, /* the factor 3 */
     9, /* 3^2 */
     -3, /* the factor -3 */
     0, 0, 0, 0, 0, /* padding */
@@ -1565,8 +1558,7 @@ static NG_STAGE void ntruhps2048677_mul_split3(const int16_t *left, int16_t *scr
  */
 static NG_STAGE void ntruhps2048677_mul_multiply4(int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    6, /* 2 * 3 */
+    /* [0] */ 6, /* 2 * 3 */
     0, 0, 0, 0, 0, 0, 0, /* padding */
   };
   NG_ALIGNED int16_t spill[416];
@@ -3496,20 +3488,13 @@ static NG_STAGE void ntruhps2048677_mul_multiply4(int16_t *scratch) {
  */
 static NG_STAGE void ntruhps2048677_mul_multiply5(int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    6, /* 2 * 3 */
+    /* [0] */ 6, /* 2 * 3 */
     0, 0, 0, 0, 0, 0, 0, /* padding */
   };
   /* For each round, where the pointers go next: p0, p1. */
   static const uint16_t route[] = {
-    808, 248,
-    1240, 392,
-    1672, 536,
-    2104, 680,
-    2536, 824,
-    2968, 968,
-    3400, 1112,
-    376, 104,
+    808, 248,  1240, 392,  1672, 536,  2104, 680,  2536, 824,  2968, 968,
+    3400, 1112,  376, 104,
   };
   const uint16_t *next = route, *end = route + 16;
   NG_ALIGNED int16_t spill[424];
@@ -5610,8 +5595,7 @@ static NG_STAGE void ntruhps2048677_mul_multiply5(int16_t *scratch) {
  */
 static NG_STAGE void ntruhps2048677_mul_join6(int16_t *result, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    81, /* 3^4 */
+    /* [0] */ 81, /* 3^4 */
     -865, /* (1/14175 mod q), to take out the scale */
     27, /* 3^3 */
     9, /* 3^2 */
@@ -6062,8 +6046,7 @@ static NG_STAGE void ntruhps2048677_mul_join6(int16_t *result, int16_t *scratch)
  */
 static NG_STAGE void ntruhps2048677_mul_join7(int16_t *result, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    81, /* 3^4 */
+    /* [0] */ 81, /* 3^4 */
     -865, /* (1/14175 mod q), to take out the scale */
     27, /* 3^3 */
     9, /* 3^2 */
@@ -6072,11 +6055,7 @@ static NG_STAGE void ntruhps2048677_mul_join7(int16_t *result, int16_t *scratch)
   };
   /* For each round, where the pointers go next: p0, p1. */
   static const uint16_t route[] = {
-    40, 16,
-    56, 32,
-    72, 48,
-    88, 64,
-    24, 0,
+    40, 16,  56, 32,  72, 48,  88, 64,  24, 0,
   };
   const uint16_t *next = route, *end = route + 10;
   const int16_t *p0 = scratch + 24;

@@ -610,8 +610,7 @@ NG_DEFINE(3)
 static NG_STAGE void sntrup761_mul_split1(
     const int16_t *left, const int16_t *right, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
+    /* [0] */ -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
     -310, /* (1 + w9^3 - w9^6)/2 */
     4591, /* q */
     347, /* 2^16 ((w9 + w9^8)/2) mod q */
@@ -619,8 +618,7 @@ static NG_STAGE void sntrup761_mul_split1(
     -15631, /* -1/q mod 2^16 */
     886, /* 2^16 ((w9^2 + w9^7)/2) mod q */
     2103, /* 2^16 ((w9 - w9^8)/2) mod q */
-    /* constants + 8 */
-    1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
+    /* [8] */ 1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
     1099, /* -2^16 ((w9^2 - w9^7)/2) mod q */
     2213, /* round(-2^15 ((1 + w9^3 - w9^6)/2) / q) */
     310, /* -(1 + w9^3 - w9^6)/2 */
@@ -629,8 +627,7 @@ static NG_STAGE void sntrup761_mul_split1(
   };
   /* For each round, where the pointers go next: p0, p0's array, p1, p2, p2's array. */
   static const uint16_t route[] = {
-    0, 1, 888, 753, 1,
-    0, 0, 808, 753, 0,
+    0, 1, 888, 753, 1,  0, 0, 808, 753, 0,
   };
   const uint16_t *next = route, *end = route + 10;
   const int16_t *const arrays0[] = {left, right};
@@ -2872,8 +2869,7 @@ static NG_STAGE void sntrup761_mul_split1(
 static NG_STAGE void sntrup761_mul_multiply2(
     const int16_t *left, const int16_t *right, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    -17058, 1284, /* round(2^31 * 180 / q), in 32 bits */
+    /* [0] */ -17058, 1284, /* round(2^31 * 180 / q), in 32 bits */
     180, /* the factor 180, to bring products to the common scale */
     4591, /* q */
     0, 0, 0, 0, /* padding */
@@ -3624,19 +3620,16 @@ static NG_STAGE void sntrup761_mul_multiply2(
 
 /* Of the next stage, which explains the symbols, and of its like in other kernels. */
 NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
-  /* constants + 0 */
-  4591, /* q */
+  /* [0] */ 4591, /* q */
   -14589, /* round(2^15 ((1 + w5 - w5^2 - w5^3 + w5^4)/4) / q) */
   -2044, /* (1 + w5 - w5^2 - w5^3 + w5^4)/4 */
   0, /* padding */
   9007, 7, /* round(2^31 / q), in 32 bits */
   1027, /* 2^16 ((1 + w5 - w5^4)/2) mod q */
   1379, /* 2^16 ((w5^2 - w5^3)/2) mod q */
-  /* constants + 8 */
-  -15631, /* -1/q mod 2^16 */
+  /* [8] */ -15631, /* -1/q mod 2^16 */
   0, 0, 0, 0, 0, 0, 0, /* padding */
-  /* constants + 16 */
-  7, /* round(2^15 / q) */
+  /* [16] */ 7, /* round(2^15 / q) */
   1, /* the factor 1 */
   -7, /* round(-2^15 / q) */
   -1, /* the factor -1 */
@@ -3644,8 +3637,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -1815, /* w^18 */
   12954, /* round(-2^15 w^18 / q) */
   1815, /* -w^18 */
-  /* constants + 24 */
-  -15081, /* round(2^15 w^36 / q) */
+  /* [24] */ -15081, /* round(2^15 w^36 / q) */
   -2113, /* w^36 */
   15081, /* round(-2^15 w^36 / q) */
   2113, /* -w^36 */
@@ -3653,14 +3645,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   1610, /* -w^9 */
   -11491, /* round(2^15 w^9 / q) */
   -1610, /* w^9 */
-  /* constants + 32 */
-  -16231, /* round(-2^15 w^27 / q) */
+  /* [32] */ -16231, /* round(-2^15 w^27 / q) */
   -2274, /* -w^27 */
   16231, /* round(2^15 w^27 / q) */
   2274, /* w^27 */
   0, 0, 0, 0, /* padding */
-  /* constants + 40 */
-  -11463, /* round(2^15 w^10 / q) */
+  /* [40] */ -11463, /* round(2^15 w^10 / q) */
   -1606, /* w^10 */
   11463, /* round(-2^15 w^10 / q) */
   1606, /* -w^10 */
@@ -3668,8 +3658,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -395, /* w^28 */
   2819, /* round(-2^15 w^28 / q) */
   395, /* -w^28 */
-  /* constants + 48 */
-  5203, /* round(-2^15 w / q) */
+  /* [48] */ 5203, /* round(-2^15 w / q) */
   729, /* -w */
   -5203, /* round(2^15 w / q) */
   -729, /* w */
@@ -3677,14 +3666,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -927, /* -w^19 */
   6616, /* round(2^15 w^19 / q) */
   927, /* w^19 */
-  /* constants + 56 */
-  15695, /* round(-2^15 w^37 / q) */
+  /* [56] */ 15695, /* round(-2^15 w^37 / q) */
   2199, /* -w^37 */
   -15695, /* round(2^15 w^37 / q) */
   -2199, /* w^37 */
   0, 0, 0, 0, /* padding */
-  /* constants + 64 */
-  -6467, /* round(2^15 w^20 / q) */
+  /* [64] */ -6467, /* round(2^15 w^20 / q) */
   -906, /* w^20 */
   6467, /* round(-2^15 w^20 / q) */
   906, /* -w^20 */
@@ -3692,8 +3679,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   812, /* w^38 */
   -5796, /* round(-2^15 w^38 / q) */
   -812, /* -w^38 */
-  /* constants + 72 */
-  -492, /* round(-2^15 w^11 / q) */
+  /* [72] */ -492, /* round(-2^15 w^11 / q) */
   -69, /* -w^11 */
   492, /* round(2^15 w^11 / q) */
   69, /* w^11 */
@@ -3701,14 +3687,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   1278, /* -w^29 */
   -9122, /* round(2^15 w^29 / q) */
   -1278, /* w^29 */
-  /* constants + 80 */
-  -7958, /* round(2^15 w^2 / q) */
+  /* [80] */ -7958, /* round(2^15 w^2 / q) */
   -1115, /* w^2 */
   7958, /* round(-2^15 w^2 / q) */
   1115, /* -w^2 */
   0, 0, 0, 0, /* padding */
-  /* constants + 88 */
-  -2220, /* round(2^15 w^30 / q) */
+  /* [88] */ -2220, /* round(2^15 w^30 / q) */
   -311, /* w^30 */
   2220, /* round(-2^15 w^30 / q) */
   311, /* -w^30 */
@@ -3716,8 +3700,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -228, /* -w^3 */
   1627, /* round(2^15 w^3 / q) */
   228, /* w^3 */
-  /* constants + 96 */
-  4497, /* round(-2^15 w^21 / q) */
+  /* [96] */ 4497, /* round(-2^15 w^21 / q) */
   630, /* -w^21 */
   -4497, /* round(2^15 w^21 / q) */
   -630, /* w^21 */
@@ -3725,14 +3708,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -291, /* -w^39 */
   2077, /* round(2^15 w^39 / q) */
   291, /* w^39 */
-  /* constants + 104 */
-  1427, /* round(2^15 w^12 / q) */
+  /* [104] */ 1427, /* round(2^15 w^12 / q) */
   200, /* w^12 */
   -1427, /* round(-2^15 w^12 / q) */
   -200, /* -w^12 */
   0, 0, 0, 0, /* padding */
-  /* constants + 112 */
-  -6802, /* round(2^15 w^40 / q) */
+  /* [112] */ -6802, /* round(2^15 w^40 / q) */
   -953, /* w^40 */
   6802, /* round(-2^15 w^40 / q) */
   953, /* -w^40 */
@@ -3740,8 +3721,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -1112, /* -w^13 */
   7937, /* round(2^15 w^13 / q) */
   1112, /* w^13 */
-  /* constants + 120 */
-  -12562, /* round(-2^15 w^31 / q) */
+  /* [120] */ -12562, /* round(-2^15 w^31 / q) */
   -1760, /* -w^31 */
   12562, /* round(2^15 w^31 / q) */
   1760, /* w^31 */
@@ -3749,14 +3729,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -936, /* w^4 */
   6681, /* round(-2^15 w^4 / q) */
   936, /* -w^4 */
-  /* constants + 128 */
-  1213, /* round(2^15 w^22 / q) */
+  /* [128] */ 1213, /* round(2^15 w^22 / q) */
   170, /* w^22 */
   -1213, /* round(-2^15 w^22 / q) */
   -170, /* -w^22 */
   0, 0, 0, 0, /* padding */
-  /* constants + 136 */
-  12241, /* round(-2^15 w^5 / q) */
+  /* [136] */ 12241, /* round(-2^15 w^5 / q) */
   1715, /* -w^5 */
   -12241, /* round(2^15 w^5 / q) */
   -1715, /* w^5 */
@@ -3764,8 +3742,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -27, /* -w^23 */
   193, /* round(2^15 w^23 / q) */
   27, /* w^23 */
-  /* constants + 144 */
-  -10678, /* round(-2^15 w^41 / q) */
+  /* [144] */ -10678, /* round(-2^15 w^41 / q) */
   -1496, /* -w^41 */
   10678, /* round(2^15 w^41 / q) */
   1496, /* w^41 */
@@ -3773,14 +3750,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   1959, /* w^14 */
   -13982, /* round(-2^15 w^14 / q) */
   -1959, /* -w^14 */
-  /* constants + 152 */
-  -15353, /* round(2^15 w^32 / q) */
+  /* [152] */ -15353, /* round(2^15 w^32 / q) */
   -2151, /* w^32 */
   15353, /* round(-2^15 w^32 / q) */
   2151, /* -w^32 */
   0, 0, 0, 0, /* padding */
-  /* constants + 160 */
-  2213, /* round(-2^15 ((1 + w9^3 - w9^6)/2) / q) */
+  /* [160] */ 2213, /* round(-2^15 ((1 + w9^3 - w9^6)/2) / q) */
   310, /* -(1 + w9^3 - w9^6)/2 */
   -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
   -310, /* (1 + w9^3 - w9^6)/2 */
@@ -3788,8 +3763,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   2043, /* -w^33 */
   -14582, /* round(2^15 w^33 / q) */
   -2043, /* w^33 */
-  /* constants + 168 */
-  10585, /* round(2^15 w^6 / q) */
+  /* [168] */ 10585, /* round(2^15 w^6 / q) */
   1483, /* w^6 */
   -10585, /* round(-2^15 w^6 / q) */
   -1483, /* -w^6 */
@@ -3797,14 +3771,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -1319, /* w^24 */
   9414, /* round(-2^15 w^24 / q) */
   1319, /* -w^24 */
-  /* constants + 176 */
-  14803, /* round(2^15 w^42 / q) */
+  /* [176] */ 14803, /* round(2^15 w^42 / q) */
   2074, /* w^42 */
   -14803, /* round(-2^15 w^42 / q) */
   -2074, /* -w^42 */
   0, 0, 0, 0, /* padding */
-  /* constants + 184 */
-  -14503, /* round(-2^15 w^25 / q) */
+  /* [184] */ -14503, /* round(-2^15 w^25 / q) */
   -2032, /* -w^25 */
   14503, /* round(2^15 w^25 / q) */
   2032, /* w^25 */
@@ -3812,8 +3784,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   1507, /* -w^43 */
   -10756, /* round(2^15 w^43 / q) */
   -1507, /* w^43 */
-  /* constants + 192 */
-  7359, /* round(2^15 w^16 / q) */
+  /* [192] */ 7359, /* round(2^15 w^16 / q) */
   1031, /* w^16 */
   -7359, /* round(-2^15 w^16 / q) */
   -1031, /* -w^16 */
@@ -3821,14 +3792,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   1863, /* w^34 */
   -13297, /* round(-2^15 w^34 / q) */
   -1863, /* -w^34 */
-  /* constants + 200 */
-  15859, /* round(-2^15 w^7 / q) */
+  /* [200] */ 15859, /* round(-2^15 w^7 / q) */
   2222, /* -w^7 */
   -15859, /* round(2^15 w^7 / q) */
   -2222, /* w^7 */
   0, 0, 0, 0, /* padding */
-  /* constants + 208 */
-  -5774, /* round(-2^15 w^35 / q) */
+  /* [208] */ -5774, /* round(-2^15 w^35 / q) */
   -809, /* -w^35 */
   5774, /* round(2^15 w^35 / q) */
   809, /* w^35 */
@@ -3836,8 +3805,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   -785, /* w^8 */
   5603, /* round(-2^15 w^8 / q) */
   785, /* -w^8 */
-  /* constants + 216 */
-  11170, /* round(2^15 w^26 / q) */
+  /* [216] */ 11170, /* round(2^15 w^26 / q) */
   1565, /* w^26 */
   -11170, /* round(-2^15 w^26 / q) */
   -1565, /* -w^26 */
@@ -3845,8 +3813,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply3_constants[] = {
   1354, /* w^44 */
   -9664, /* round(-2^15 w^44 / q) */
   -1354, /* -w^44 */
-  /* constants + 224 */
-  -9457, /* round(-2^15 w^17 / q) */
+  /* [224] */ -9457, /* round(-2^15 w^17 / q) */
   -1325, /* -w^17 */
   9457, /* round(2^15 w^17 / q) */
   1325, /* w^17 */
@@ -3871,14 +3838,8 @@ static NG_STAGE void sntrup761_mul_multiply3(int16_t *scratch) {
   const int16_t *const constants = sntrup761_mul_multiply3_constants;
   /* For each round, where the pointers go next: p0, p1, p3. */
   static const uint16_t route[] = {
-    2408, 80, 40,
-    2568, 160, 64,
-    2728, 240, 88,
-    2888, 320, 112,
-    3048, 400, 136,
-    3208, 480, 160,
-    3368, 560, 184,
-    3528, 640, 208,
+    2408, 80, 40,  2568, 160, 64,  2728, 240, 88,  2888, 320, 112,
+    3048, 400, 136,  3208, 480, 160,  3368, 560, 184,  3528, 640, 208,
     2248, 0, 16,
   };
   const uint16_t *next = route, *end = route + 27;
@@ -4555,19 +4516,16 @@ static NG_STAGE void sntrup761_mul_multiply3(int16_t *scratch) {
 
 /* Of the next stage, which explains the symbols, and of its like in other kernels. */
 NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
-  /* constants + 0 */
-  4591, /* q */
+  /* [0] */ 4591, /* q */
   -14589, /* round(2^15 ((1 + w5 - w5^2 - w5^3 + w5^4)/4) / q) */
   -2044, /* (1 + w5 - w5^2 - w5^3 + w5^4)/4 */
   0, /* padding */
   18015, 14, /* round(2^31 * 2 / q), in 32 bits */
   1027, /* 2^16 ((1 + w5 - w5^4)/2) mod q */
   1379, /* 2^16 ((w5^2 - w5^3)/2) mod q */
-  /* constants + 8 */
-  -15631, /* -1/q mod 2^16 */
+  /* [8] */ -15631, /* -1/q mod 2^16 */
   0, 0, 0, 0, 0, 0, 0, /* padding */
-  /* constants + 16 */
-  -7, /* round(-2^15 / q) */
+  /* [16] */ -7, /* round(-2^15 / q) */
   -1, /* the factor -1 */
   7, /* round(2^15 / q) */
   1, /* the factor 1 */
@@ -4575,8 +4533,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   1815, /* -w^18 */
   -12954, /* round(2^15 w^18 / q) */
   -1815, /* w^18 */
-  /* constants + 24 */
-  15081, /* round(-2^15 w^36 / q) */
+  /* [24] */ 15081, /* round(-2^15 w^36 / q) */
   2113, /* -w^36 */
   -15081, /* round(2^15 w^36 / q) */
   -2113, /* w^36 */
@@ -4584,14 +4541,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   -1610, /* w^9 */
   11491, /* round(-2^15 w^9 / q) */
   1610, /* -w^9 */
-  /* constants + 32 */
-  16231, /* round(2^15 w^27 / q) */
+  /* [32] */ 16231, /* round(2^15 w^27 / q) */
   2274, /* w^27 */
   -16231, /* round(-2^15 w^27 / q) */
   -2274, /* -w^27 */
   0, 0, 0, 0, /* padding */
-  /* constants + 40 */
-  11463, /* round(-2^15 w^10 / q) */
+  /* [40] */ 11463, /* round(-2^15 w^10 / q) */
   1606, /* -w^10 */
   -11463, /* round(2^15 w^10 / q) */
   -1606, /* w^10 */
@@ -4599,8 +4554,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   395, /* -w^28 */
   -2819, /* round(2^15 w^28 / q) */
   -395, /* w^28 */
-  /* constants + 48 */
-  -5203, /* round(2^15 w / q) */
+  /* [48] */ -5203, /* round(2^15 w / q) */
   -729, /* w */
   5203, /* round(-2^15 w / q) */
   729, /* -w */
@@ -4608,14 +4562,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   927, /* w^19 */
   -6616, /* round(-2^15 w^19 / q) */
   -927, /* -w^19 */
-  /* constants + 56 */
-  -15695, /* round(2^15 w^37 / q) */
+  /* [56] */ -15695, /* round(2^15 w^37 / q) */
   -2199, /* w^37 */
   15695, /* round(-2^15 w^37 / q) */
   2199, /* -w^37 */
   0, 0, 0, 0, /* padding */
-  /* constants + 64 */
-  6467, /* round(-2^15 w^20 / q) */
+  /* [64] */ 6467, /* round(-2^15 w^20 / q) */
   906, /* -w^20 */
   -6467, /* round(2^15 w^20 / q) */
   -906, /* w^20 */
@@ -4623,8 +4575,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   -812, /* -w^38 */
   5796, /* round(2^15 w^38 / q) */
   812, /* w^38 */
-  /* constants + 72 */
-  492, /* round(2^15 w^11 / q) */
+  /* [72] */ 492, /* round(2^15 w^11 / q) */
   69, /* w^11 */
   -492, /* round(-2^15 w^11 / q) */
   -69, /* -w^11 */
@@ -4632,14 +4583,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   -1278, /* w^29 */
   9122, /* round(-2^15 w^29 / q) */
   1278, /* -w^29 */
-  /* constants + 80 */
-  7958, /* round(-2^15 w^2 / q) */
+  /* [80] */ 7958, /* round(-2^15 w^2 / q) */
   1115, /* -w^2 */
   -7958, /* round(2^15 w^2 / q) */
   -1115, /* w^2 */
   0, 0, 0, 0, /* padding */
-  /* constants + 88 */
-  2220, /* round(-2^15 w^30 / q) */
+  /* [88] */ 2220, /* round(-2^15 w^30 / q) */
   311, /* -w^30 */
   -2220, /* round(2^15 w^30 / q) */
   -311, /* w^30 */
@@ -4647,8 +4596,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   228, /* w^3 */
   -1627, /* round(-2^15 w^3 / q) */
   -228, /* -w^3 */
-  /* constants + 96 */
-  -4497, /* round(2^15 w^21 / q) */
+  /* [96] */ -4497, /* round(2^15 w^21 / q) */
   -630, /* w^21 */
   4497, /* round(-2^15 w^21 / q) */
   630, /* -w^21 */
@@ -4656,14 +4604,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   291, /* w^39 */
   -2077, /* round(-2^15 w^39 / q) */
   -291, /* -w^39 */
-  /* constants + 104 */
-  -1427, /* round(-2^15 w^12 / q) */
+  /* [104] */ -1427, /* round(-2^15 w^12 / q) */
   -200, /* -w^12 */
   1427, /* round(2^15 w^12 / q) */
   200, /* w^12 */
   0, 0, 0, 0, /* padding */
-  /* constants + 112 */
-  6802, /* round(-2^15 w^40 / q) */
+  /* [112] */ 6802, /* round(-2^15 w^40 / q) */
   953, /* -w^40 */
   -6802, /* round(2^15 w^40 / q) */
   -953, /* w^40 */
@@ -4671,8 +4617,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   1112, /* w^13 */
   -7937, /* round(-2^15 w^13 / q) */
   -1112, /* -w^13 */
-  /* constants + 120 */
-  12562, /* round(2^15 w^31 / q) */
+  /* [120] */ 12562, /* round(2^15 w^31 / q) */
   1760, /* w^31 */
   -12562, /* round(-2^15 w^31 / q) */
   -1760, /* -w^31 */
@@ -4680,14 +4625,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   936, /* -w^4 */
   -6681, /* round(2^15 w^4 / q) */
   -936, /* w^4 */
-  /* constants + 128 */
-  -1213, /* round(-2^15 w^22 / q) */
+  /* [128] */ -1213, /* round(-2^15 w^22 / q) */
   -170, /* -w^22 */
   1213, /* round(2^15 w^22 / q) */
   170, /* w^22 */
   0, 0, 0, 0, /* padding */
-  /* constants + 136 */
-  -12241, /* round(2^15 w^5 / q) */
+  /* [136] */ -12241, /* round(2^15 w^5 / q) */
   -1715, /* w^5 */
   12241, /* round(-2^15 w^5 / q) */
   1715, /* -w^5 */
@@ -4695,8 +4638,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   27, /* w^23 */
   -193, /* round(-2^15 w^23 / q) */
   -27, /* -w^23 */
-  /* constants + 144 */
-  10678, /* round(2^15 w^41 / q) */
+  /* [144] */ 10678, /* round(2^15 w^41 / q) */
   1496, /* w^41 */
   -10678, /* round(-2^15 w^41 / q) */
   -1496, /* -w^41 */
@@ -4704,14 +4646,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   -1959, /* -w^14 */
   13982, /* round(2^15 w^14 / q) */
   1959, /* w^14 */
-  /* constants + 152 */
-  15353, /* round(-2^15 w^32 / q) */
+  /* [152] */ 15353, /* round(-2^15 w^32 / q) */
   2151, /* -w^32 */
   -15353, /* round(2^15 w^32 / q) */
   -2151, /* w^32 */
   0, 0, 0, 0, /* padding */
-  /* constants + 160 */
-  -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
+  /* [160] */ -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
   -310, /* (1 + w9^3 - w9^6)/2 */
   2213, /* round(-2^15 ((1 + w9^3 - w9^6)/2) / q) */
   310, /* -(1 + w9^3 - w9^6)/2 */
@@ -4719,8 +4659,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   -2043, /* w^33 */
   14582, /* round(-2^15 w^33 / q) */
   2043, /* -w^33 */
-  /* constants + 168 */
-  -10585, /* round(-2^15 w^6 / q) */
+  /* [168] */ -10585, /* round(-2^15 w^6 / q) */
   -1483, /* -w^6 */
   10585, /* round(2^15 w^6 / q) */
   1483, /* w^6 */
@@ -4728,14 +4667,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   1319, /* -w^24 */
   -9414, /* round(2^15 w^24 / q) */
   -1319, /* w^24 */
-  /* constants + 176 */
-  -14803, /* round(-2^15 w^42 / q) */
+  /* [176] */ -14803, /* round(-2^15 w^42 / q) */
   -2074, /* -w^42 */
   14803, /* round(2^15 w^42 / q) */
   2074, /* w^42 */
   0, 0, 0, 0, /* padding */
-  /* constants + 184 */
-  14503, /* round(2^15 w^25 / q) */
+  /* [184] */ 14503, /* round(2^15 w^25 / q) */
   2032, /* w^25 */
   -14503, /* round(-2^15 w^25 / q) */
   -2032, /* -w^25 */
@@ -4743,8 +4680,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   -1507, /* w^43 */
   10756, /* round(-2^15 w^43 / q) */
   1507, /* -w^43 */
-  /* constants + 192 */
-  -7359, /* round(-2^15 w^16 / q) */
+  /* [192] */ -7359, /* round(-2^15 w^16 / q) */
   -1031, /* -w^16 */
   7359, /* round(2^15 w^16 / q) */
   1031, /* w^16 */
@@ -4752,14 +4688,12 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   -1863, /* -w^34 */
   13297, /* round(2^15 w^34 / q) */
   1863, /* w^34 */
-  /* constants + 200 */
-  -15859, /* round(2^15 w^7 / q) */
+  /* [200] */ -15859, /* round(2^15 w^7 / q) */
   -2222, /* w^7 */
   15859, /* round(-2^15 w^7 / q) */
   2222, /* -w^7 */
   0, 0, 0, 0, /* padding */
-  /* constants + 208 */
-  5774, /* round(2^15 w^35 / q) */
+  /* [208] */ 5774, /* round(2^15 w^35 / q) */
   809, /* w^35 */
   -5774, /* round(-2^15 w^35 / q) */
   -809, /* -w^35 */
@@ -4767,8 +4701,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   785, /* -w^8 */
   -5603, /* round(2^15 w^8 / q) */
   -785, /* w^8 */
-  /* constants + 216 */
-  -11170, /* round(-2^15 w^26 / q) */
+  /* [216] */ -11170, /* round(-2^15 w^26 / q) */
   -1565, /* -w^26 */
   11170, /* round(2^15 w^26 / q) */
   1565, /* w^26 */
@@ -4776,8 +4709,7 @@ NG_ALIGNED static const int16_t sntrup761_mul_multiply4_constants[] = {
   -1354, /* -w^44 */
   9664, /* round(2^15 w^44 / q) */
   1354, /* w^44 */
-  /* constants + 224 */
-  9457, /* round(2^15 w^17 / q) */
+  /* [224] */ 9457, /* round(2^15 w^17 / q) */
   1325, /* w^17 */
   -9457, /* round(-2^15 w^17 / q) */
   -1325, /* -w^17 */
@@ -4803,14 +4735,8 @@ static NG_STAGE void sntrup761_mul_multiply4(int16_t *scratch) {
   const int16_t *const constants = sntrup761_mul_multiply4_constants;
   /* For each round, where the pointers go next: p0, p1, p3. */
   static const uint16_t route[] = {
-    968, 2328, 40,
-    1128, 2408, 64,
-    1288, 2488, 88,
-    1448, 2568, 112,
-    1608, 2648, 136,
-    1768, 2728, 160,
-    1928, 2808, 184,
-    2088, 2888, 208,
+    968, 2328, 40,  1128, 2408, 64,  1288, 2488, 88,  1448, 2568, 112,
+    1608, 2648, 136,  1768, 2728, 160,  1928, 2808, 184,  2088, 2888, 208,
     808, 2248, 16,
   };
   const uint16_t *next = route, *end = route + 27;
@@ -5651,8 +5577,7 @@ static NG_STAGE void sntrup761_mul_multiply4(int16_t *scratch) {
  */
 static NG_STAGE void sntrup761_mul_join5(int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    4591, /* q */
+    /* [0] */ 4591, /* q */
     -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
     -310, /* (1 + w9^3 - w9^6)/2 */
     347, /* 2^16 ((w9 + w9^8)/2) mod q */
@@ -5660,8 +5585,7 @@ static NG_STAGE void sntrup761_mul_join5(int16_t *scratch) {
     -15631, /* -1/q mod 2^16 */
     886, /* 2^16 ((w9^2 + w9^7)/2) mod q */
     2103, /* 2^16 ((w9 - w9^8)/2) mod q */
-    /* constants + 8 */
-    1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
+    /* [8] */ 1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
     1099, /* -2^16 ((w9^2 - w9^7)/2) mod q */
     0, 0, 0, 0, 0, 0, /* padding */
   };
@@ -6026,15 +5950,12 @@ static NG_STAGE void sntrup761_mul_join5(int16_t *scratch) {
  */
 static NG_STAGE void sntrup761_mul_join6(int16_t *result, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    16202, /* round(2^15 (1/180) / q) */
+    /* [0] */ 16202, /* round(2^15 (1/180) / q) */
     2270, /* 1/180, to take out the scale */
     4591, /* q */
     0, 0, 0, 0, 0, /* padding */
-    /* constants + 8 */
-    2295, 2295, 2295, 2295, 2295, 2295, 2295, 2295, /* (q - 1) / 2 */
-    /* constants + 16 */
-    4591, 4591, 4591, 4591, 4591, 4591, 4591, 4591, /* q */
+    /* [8] */ 2295, 2295, 2295, 2295, 2295, 2295, 2295, 2295, /* (q - 1) / 2 */
+    /* [16] */ 4591, 4591, 4591, 4591, 4591, 4591, 4591, 4591, /* q */
   };
   const int16_t *p0 = scratch + 720;
   int16_t *p1 = result;
@@ -6367,21 +6288,16 @@ static NG_STAGE void sntrup761_mul_join6(int16_t *result, int16_t *scratch) {
  */
 static NG_STAGE void sntrup761_mul_join7(int16_t *result, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    16202, /* round(2^15 (1/180) / q) */
+    /* [0] */ 16202, /* round(2^15 (1/180) / q) */
     2270, /* 1/180, to take out the scale */
     4591, /* q */
     0, 0, 0, 0, 0, /* padding */
-    /* constants + 8 */
-    2295, 2295, 2295, 2295, 2295, 2295, 2295, 2295, /* (q - 1) / 2 */
-    /* constants + 16 */
-    4591, 4591, 4591, 4591, 4591, 4591, 4591, 4591, /* q */
+    /* [8] */ 2295, 2295, 2295, 2295, 2295, 2295, 2295, 2295, /* (q - 1) / 2 */
+    /* [16] */ 4591, 4591, 4591, 4591, 4591, 4591, 4591, 4591, /* q */
   };
   /* For each round, where the pointers go next: p0, p1, p2, p3. */
   static const uint16_t route[] = {
-    1472, 1040, 280, 1200,
-    1856, 1432, 472, 1584,
-    1088, 1080, 88, 808,
+    1472, 1040, 280, 1200,  1856, 1432, 472, 1584,  1088, 1080, 88, 808,
   };
   const uint16_t *next = route, *end = route + 12;
   const int16_t *p0 = scratch + 1088;
@@ -6709,8 +6625,7 @@ static NG_STAGE void sntrup761_mul_join7(int16_t *result, int16_t *scratch) {
 static NG_STAGE void sntrup761_mul_small_split1(
     const int16_t *left, const int8_t *right, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    4591, /* q */
+    /* [0] */ 4591, /* q */
     0, 0, 0, 0, 0, 0, 0, /* padding */
   };
   const int16_t *p0 = left;
@@ -6853,8 +6768,7 @@ static NG_STAGE void sntrup761_mul_small_split1(
 static NG_STAGE void sntrup761_mul_small_split2(
     const int16_t *left, const int8_t *right, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    -310, /* (1 + w9^3 - w9^6)/2 */
+    /* [0] */ -310, /* (1 + w9^3 - w9^6)/2 */
     1088, /* (w9 + w9^8)/2 */
     381, /* (w9^4 + w9^5)/2 */
     1469, /* -(w9^2 + w9^7)/2 */
@@ -6862,8 +6776,7 @@ static NG_STAGE void sntrup761_mul_small_split2(
     1334, /* -(w9^4 - w9^5)/2 */
     -1334, /* (w9^4 - w9^5)/2 */
     563, /* (w9^2 - w9^7)/2 */
-    /* constants + 8 */
-    4591, /* q */
+    /* [8] */ 4591, /* q */
     310, /* -(1 + w9^3 - w9^6)/2 */
     -1088, /* -(w9 + w9^8)/2 */
     -381, /* -(w9^4 + w9^5)/2 */
@@ -6871,8 +6784,7 @@ static NG_STAGE void sntrup761_mul_small_split2(
     -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
     -347, /* -2^16 ((w9 + w9^8)/2) mod q */
     1233, /* -2^16 ((w9^4 + w9^5)/2) mod q */
-    /* constants + 16 */
-    -15631, /* -1/q mod 2^16 */
+    /* [16] */ -15631, /* -1/q mod 2^16 */
     886, /* 2^16 ((w9^2 + w9^7)/2) mod q */
     2103, /* 2^16 ((w9 - w9^8)/2) mod q */
     1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
@@ -9356,8 +9268,7 @@ static NG_STAGE void sntrup761_mul_small_split2(
  */
 static NG_STAGE void sntrup761_mul_small_split3(const int16_t *left, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
+    /* [0] */ -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
     -310, /* (1 + w9^3 - w9^6)/2 */
     4591, /* q */
     2213, /* round(-2^15 ((1 + w9^3 - w9^6)/2) / q) */
@@ -9365,8 +9276,7 @@ static NG_STAGE void sntrup761_mul_small_split3(const int16_t *left, int16_t *sc
     -347, /* -2^16 ((w9 + w9^8)/2) mod q */
     1233, /* -2^16 ((w9^4 + w9^5)/2) mod q */
     -15631, /* -1/q mod 2^16 */
-    /* constants + 8 */
-    886, /* 2^16 ((w9^2 + w9^7)/2) mod q */
+    /* [8] */ 886, /* 2^16 ((w9^2 + w9^7)/2) mod q */
     1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
     2103, /* 2^16 ((w9 - w9^8)/2) mod q */
     1099, /* -2^16 ((w9^2 - w9^7)/2) mod q */
@@ -9374,8 +9284,7 @@ static NG_STAGE void sntrup761_mul_small_split3(const int16_t *left, int16_t *sc
   };
   /* For each round, where the pointers go next: p0, p0's array, p1, p2. */
   static const uint16_t route[] = {
-    72, 1, 152, 72,
-    1624, 0, 80, 0,
+    72, 1, 152, 72,  1624, 0, 80, 0,
   };
   const uint16_t *next = route, *end = route + 8;
   const int16_t *const arrays0[] = {scratch, left};
@@ -9528,8 +9437,7 @@ static NG_STAGE void sntrup761_mul_small_split3(const int16_t *left, int16_t *sc
  */
 static NG_STAGE void sntrup761_mul_small_split4(const int16_t *left, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
+    /* [0] */ -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
     -310, /* (1 + w9^3 - w9^6)/2 */
     4591, /* q */
     347, /* 2^16 ((w9 + w9^8)/2) mod q */
@@ -9537,8 +9445,7 @@ static NG_STAGE void sntrup761_mul_small_split4(const int16_t *left, int16_t *sc
     -15631, /* -1/q mod 2^16 */
     886, /* 2^16 ((w9^2 + w9^7)/2) mod q */
     2103, /* 2^16 ((w9 - w9^8)/2) mod q */
-    /* constants + 8 */
-    1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
+    /* [8] */ 1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
     1099, /* -2^16 ((w9^2 - w9^7)/2) mod q */
     0, 0, 0, 0, 0, 0, /* padding */
   };
@@ -9730,8 +9637,7 @@ static NG_STAGE void sntrup761_mul_small_split4(const int16_t *left, int16_t *sc
 static NG_STAGE void sntrup761_mul_small_multiply5(
     const int16_t *left, const int8_t *right, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    -17058, 1284, /* round(2^31 * 180 / q), in 32 bits */
+    /* [0] */ -17058, 1284, /* round(2^31 * 180 / q), in 32 bits */
     180, /* the factor 180, to bring products to the common scale */
     4591, /* q */
     0, 0, 0, 0, /* padding */
@@ -10509,14 +10415,8 @@ static NG_STAGE void sntrup761_mul_small_multiply6(int16_t *scratch) {
   const int16_t *const constants = sntrup761_mul_multiply3_constants;
   /* For each round, where the pointers go next: p0, p1, p3. */
   static const uint16_t route[] = {
-    1784, 1608, 40,
-    1944, 1688, 64,
-    2104, 1768, 88,
-    2264, 1848, 112,
-    2424, 1928, 136,
-    2584, 2008, 160,
-    2744, 2088, 184,
-    2904, 2168, 208,
+    1784, 1608, 40,  1944, 1688, 64,  2104, 1768, 88,  2264, 1848, 112,
+    2424, 1928, 136,  2584, 2008, 160,  2744, 2088, 184,  2904, 2168, 208,
     1624, 1528, 16,
   };
   const uint16_t *next = route, *end = route + 27;
@@ -11210,14 +11110,8 @@ static NG_STAGE void sntrup761_mul_small_multiply7(int16_t *scratch) {
   const int16_t *const constants = sntrup761_mul_multiply4_constants;
   /* For each round, where the pointers go next: p0, p1, p3. */
   static const uint16_t route[] = {
-    160, 2328, 40,
-    320, 2408, 64,
-    480, 2488, 88,
-    640, 2568, 112,
-    800, 2648, 136,
-    960, 2728, 160,
-    1120, 2808, 184,
-    1280, 2888, 208,
+    160, 2328, 40,  320, 2408, 64,  480, 2488, 88,  640, 2568, 112,
+    800, 2648, 136,  960, 2728, 160,  1120, 2808, 184,  1280, 2888, 208,
     0, 2248, 16,
   };
   const uint16_t *next = route, *end = route + 27;
@@ -12058,8 +11952,7 @@ static NG_STAGE void sntrup761_mul_small_multiply7(int16_t *scratch) {
  */
 static NG_STAGE void sntrup761_mul_small_join8(int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    4591, /* q */
+    /* [0] */ 4591, /* q */
     -2213, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
     -310, /* (1 + w9^3 - w9^6)/2 */
     347, /* 2^16 ((w9 + w9^8)/2) mod q */
@@ -12067,8 +11960,7 @@ static NG_STAGE void sntrup761_mul_small_join8(int16_t *scratch) {
     -15631, /* -1/q mod 2^16 */
     886, /* 2^16 ((w9^2 + w9^7)/2) mod q */
     2103, /* 2^16 ((w9 - w9^8)/2) mod q */
-    /* constants + 8 */
-    1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
+    /* [8] */ 1389, /* 2^16 ((w9^4 - w9^5)/2) mod q */
     1099, /* -2^16 ((w9^2 - w9^7)/2) mod q */
     0, 0, 0, 0, 0, 0, /* padding */
   };
@@ -12433,15 +12325,12 @@ static NG_STAGE void sntrup761_mul_small_join8(int16_t *scratch) {
  */
 static NG_STAGE void sntrup761_mul_small_join9(int16_t *result, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    16202, /* round(2^15 (1/180) / q) */
+    /* [0] */ 16202, /* round(2^15 (1/180) / q) */
     2270, /* 1/180, to take out the scale */
     4591, /* q */
     0, 0, 0, 0, 0, /* padding */
-    /* constants + 8 */
-    2295, 2295, 2295, 2295, 2295, 2295, 2295, 2295, /* (q - 1) / 2 */
-    /* constants + 16 */
-    4591, 4591, 4591, 4591, 4591, 4591, 4591, 4591, /* q */
+    /* [8] */ 2295, 2295, 2295, 2295, 2295, 2295, 2295, 2295, /* (q - 1) / 2 */
+    /* [16] */ 4591, 4591, 4591, 4591, 4591, 4591, 4591, 4591, /* q */
   };
   const int16_t *p0 = scratch + 96;
   int16_t *p1 = result;
@@ -12772,27 +12661,18 @@ static NG_STAGE void sntrup761_mul_small_join9(int16_t *result, int16_t *scratch
  */
 static NG_STAGE void sntrup761_mul_small_join10(int16_t *result, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    16202, /* round(2^15 (1/180) / q) */
+    /* [0] */ 16202, /* round(2^15 (1/180) / q) */
     2270, /* 1/180, to take out the scale */
     4591, /* q */
     0, 0, 0, 0, 0, /* padding */
-    /* constants + 8 */
-    2295, 2295, 2295, 2295, 2295, 2295, 2295, 2295, /* (q - 1) / 2 */
-    /* constants + 16 */
-    4591, 4591, 4591, 4591, 4591, 4591, 4591, 4591, /* q */
+    /* [8] */ 2295, 2295, 2295, 2295, 2295, 2295, 2295, 2295, /* (q - 1) / 2 */
+    /* [16] */ 4591, 4591, 4591, 4591, 4591, 4591, 4591, 4591, /* q */
   };
   /* For each round, where the pointers go next: p0, p1, p2, p3. */
   static const uint16_t route[] = {
-    232, 88, 152, 136,
-    360, 224, 216, 264,
-    488, 352, 280, 392,
-    616, 480, 344, 520,
-    744, 608, 408, 648,
-    872, 736, 472, 776,
-    1000, 864, 536, 904,
-    1128, 992, 600, 1032,
-    104, 96, 88, 0,
+    232, 88, 152, 136,  360, 224, 216, 264,  488, 352, 280, 392,
+    616, 480, 344, 520,  744, 608, 408, 648,  872, 736, 472, 776,
+    1000, 864, 536, 904,  1128, 992, 600, 1032,  104, 96, 88, 0,
   };
   const uint16_t *next = route, *end = route + 36;
   const int16_t *p0 = scratch + 104;
@@ -12932,10 +12812,8 @@ static NG_STAGE void sntrup761_mul_small_join10(int16_t *result, int16_t *scratc
 static NG_STAGE void sntrup761_mul3_split1(
     const int8_t *left, const int8_t *right, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    1, 1, 1, 1, 1, 1, 1, 1, /* the factor 1 */
-    /* constants + 8 */
-    562, /* (1 + w9^3 - w9^6)/2 */
+    /* [0] */ 1, 1, 1, 1, 1, 1, 1, 1, /* the factor 1 */
+    /* [8] */ 562, /* (1 + w9^3 - w9^6)/2 */
     -1416, /* (w9 + w9^8)/2 */
     1215, /* (w9^4 + w9^5)/2 */
     201, /* (w9^2 + w9^7)/2 */
@@ -12943,8 +12821,7 @@ static NG_STAGE void sntrup761_mul3_split1(
     781, /* (w9^4 - w9^5)/2 */
     771, /* (w9^2 - w9^7)/2 */
     3061, /* q */
-    /* constants + 16 */
-    -562, /* -(1 + w9^3 - w9^6)/2 */
+    /* [16] */ -562, /* -(1 + w9^3 - w9^6)/2 */
     1416, /* -(w9 + w9^8)/2 */
     -1215, /* -(w9^4 + w9^5)/2 */
     10, /* -(w9 - w9^8)/2 */
@@ -12953,8 +12830,7 @@ static NG_STAGE void sntrup761_mul3_split1(
   };
   /* For each round, where the pointers go next: p0, p0's array, p1, p2, p2's array. */
   static const uint16_t route[] = {
-    0, 1, 888, 753, 1,
-    0, 0, 808, 753, 0,
+    0, 1, 888, 753, 1,  0, 0, 808, 753, 0,
   };
   const uint16_t *next = route, *end = route + 10;
   const int8_t *const arrays0[] = {left, right};
@@ -14732,10 +14608,8 @@ static NG_STAGE void sntrup761_mul3_split1(
 static NG_STAGE void sntrup761_mul3_multiply2(
     const int8_t *left, const int8_t *right, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    1, 1, 1, 1, 1, 1, 1, 1, /* the factor 1 */
-    /* constants + 8 */
-    -6573, 1926, /* round(2^31 * 180 / q), in 32 bits */
+    /* [0] */ 1, 1, 1, 1, 1, 1, 1, 1, /* the factor 1 */
+    /* [8] */ -6573, 1926, /* round(2^31 * 180 / q), in 32 bits */
     180, /* the factor 180, to bring products to the common scale */
     3061, /* q */
     0, 0, 0, 0, /* padding */
@@ -15567,19 +15441,16 @@ static NG_STAGE void sntrup761_mul3_multiply2(
  */
 static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    11, /* round(2^15 / q) */
+    /* [0] */ 11, /* round(2^15 / q) */
     3061, /* q */
     985, /* round(2^15 ((1 + w5 - w5^2 - w5^3 + w5^4)/4) / q) */
     92, /* (1 + w5 - w5^2 - w5^3 + w5^4)/4 */
     -19333, 10, /* round(2^31 / q), in 32 bits */
     526, /* 2^16 ((1 + w5 - w5^4)/2) mod q */
     1322, /* 2^16 ((w5^2 - w5^3)/2) mod q */
-    /* constants + 8 */
-    -2141, /* -1/q mod 2^16 */
+    /* [8] */ -2141, /* -1/q mod 2^16 */
     0, 0, 0, 0, 0, 0, 0, /* padding */
-    /* constants + 16 */
-    11, /* round(2^15 / q) */
+    /* [16] */ 11, /* round(2^15 / q) */
     1, /* the factor 1 */
     -11, /* round(-2^15 / q) */
     -1, /* the factor -1 */
@@ -15587,8 +15458,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     -472, /* w^36 */
     5053, /* round(-2^15 w^36 / q) */
     472, /* -w^36 */
-    /* constants + 24 */
-    -7162, /* round(2^15 w^72 / q) */
+    /* [24] */ -7162, /* round(2^15 w^72 / q) */
     -669, /* w^72 */
     7162, /* round(-2^15 w^72 / q) */
     669, /* -w^72 */
@@ -15596,14 +15466,12 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     485, /* -w^18 */
     -5192, /* round(2^15 w^18 / q) */
     -485, /* w^18 */
-    /* constants + 32 */
-    7012, /* round(-2^15 w^54 / q) */
+    /* [32] */ 7012, /* round(-2^15 w^54 / q) */
     655, /* -w^54 */
     -7012, /* round(2^15 w^54 / q) */
     -655, /* w^54 */
     0, 0, 0, 0, /* padding */
-    /* constants + 40 */
-    -15265, /* round(2^15 w^20 / q) */
+    /* [40] */ -15265, /* round(2^15 w^20 / q) */
     -1426, /* w^20 */
     15265, /* round(-2^15 w^20 / q) */
     1426, /* -w^20 */
@@ -15611,8 +15479,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     -348, /* w^56 */
     3725, /* round(-2^15 w^56 / q) */
     348, /* -w^56 */
-    /* constants + 48 */
-    -11112, /* round(-2^15 w^2 / q) */
+    /* [48] */ -11112, /* round(-2^15 w^2 / q) */
     -1038, /* -w^2 */
     11112, /* round(2^15 w^2 / q) */
     1038, /* w^2 */
@@ -15620,14 +15487,12 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     176, /* -w^38 */
     -1884, /* round(2^15 w^38 / q) */
     -176, /* w^38 */
-    /* constants + 56 */
-    -4550, /* round(-2^15 w^74 / q) */
+    /* [56] */ -4550, /* round(-2^15 w^74 / q) */
     -425, /* -w^74 */
     4550, /* round(2^15 w^74 / q) */
     425, /* w^74 */
     0, 0, 0, 0, /* padding */
-    /* constants + 64 */
-    10405, /* round(2^15 w^40 / q) */
+    /* [64] */ 10405, /* round(2^15 w^40 / q) */
     972, /* w^40 */
     -10405, /* round(-2^15 w^40 / q) */
     -972, /* -w^40 */
@@ -15635,8 +15500,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     366, /* w^76 */
     -3918, /* round(-2^15 w^76 / q) */
     -366, /* -w^76 */
-    /* constants + 72 */
-    -14302, /* round(-2^15 w^22 / q) */
+    /* [72] */ -14302, /* round(-2^15 w^22 / q) */
     -1336, /* -w^22 */
     14302, /* round(2^15 w^22 / q) */
     1336, /* w^22 */
@@ -15644,14 +15508,12 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     26, /* -w^58 */
     -278, /* round(2^15 w^58 / q) */
     -26, /* w^58 */
-    /* constants + 80 */
-    -300, /* round(2^15 w^4 / q) */
+    /* [80] */ -300, /* round(2^15 w^4 / q) */
     -28, /* w^4 */
     300, /* round(-2^15 w^4 / q) */
     28, /* -w^4 */
     0, 0, 0, 0, /* padding */
-    /* constants + 88 */
-    6006, /* round(2^15 w^60 / q) */
+    /* [88] */ 6006, /* round(2^15 w^60 / q) */
     561, /* w^60 */
     -6006, /* round(-2^15 w^60 / q) */
     -561, /* -w^60 */
@@ -15659,8 +15521,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     1515, /* -w^6 */
     -16218, /* round(2^15 w^6 / q) */
     -1515, /* w^6 */
-    /* constants + 96 */
-    12782, /* round(-2^15 w^42 / q) */
+    /* [96] */ 12782, /* round(-2^15 w^42 / q) */
     1194, /* -w^42 */
     -12782, /* round(2^15 w^42 / q) */
     -1194, /* w^42 */
@@ -15668,14 +15529,12 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     -344, /* -w^78 */
     3683, /* round(2^15 w^78 / q) */
     344, /* w^78 */
-    /* constants + 104 */
-    1445, /* round(2^15 w^24 / q) */
+    /* [104] */ 1445, /* round(2^15 w^24 / q) */
     135, /* w^24 */
     -1445, /* round(-2^15 w^24 / q) */
     -135, /* -w^24 */
     0, 0, 0, 0, /* padding */
-    /* constants + 112 */
-    -11401, /* round(2^15 w^80 / q) */
+    /* [112] */ -11401, /* round(2^15 w^80 / q) */
     -1065, /* w^80 */
     11401, /* round(-2^15 w^80 / q) */
     1065, /* -w^80 */
@@ -15683,8 +15542,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     676, /* -w^26 */
     -7237, /* round(2^15 w^26 / q) */
     -676, /* w^26 */
-    /* constants + 120 */
-    -7793, /* round(-2^15 w^62 / q) */
+    /* [120] */ -7793, /* round(-2^15 w^62 / q) */
     -728, /* -w^62 */
     7793, /* round(2^15 w^62 / q) */
     728, /* w^62 */
@@ -15692,14 +15550,12 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     784, /* w^8 */
     -8393, /* round(-2^15 w^8 / q) */
     -784, /* -w^8 */
-    /* constants + 128 */
-    3565, /* round(2^15 w^44 / q) */
+    /* [128] */ 3565, /* round(2^15 w^44 / q) */
     333, /* w^44 */
     -3565, /* round(-2^15 w^44 / q) */
     -333, /* -w^44 */
     0, 0, 0, 0, /* padding */
-    /* constants + 136 */
-    4646, /* round(-2^15 w^10 / q) */
+    /* [136] */ 4646, /* round(-2^15 w^10 / q) */
     434, /* -w^10 */
     -4646, /* round(2^15 w^10 / q) */
     -434, /* w^10 */
@@ -15707,8 +15563,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     239, /* -w^46 */
     -2558, /* round(2^15 w^46 / q) */
     -239, /* w^46 */
-    /* constants + 144 */
-    4807, /* round(-2^15 w^82 / q) */
+    /* [144] */ 4807, /* round(-2^15 w^82 / q) */
     449, /* -w^82 */
     -4807, /* round(2^15 w^82 / q) */
     -449, /* w^82 */
@@ -15716,14 +15571,12 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     -719, /* w^28 */
     7697, /* round(-2^15 w^28 / q) */
     719, /* -w^28 */
-    /* constants + 152 */
-    -4314, /* round(2^15 w^64 / q) */
+    /* [152] */ -4314, /* round(2^15 w^64 / q) */
     -403, /* w^64 */
     4314, /* round(-2^15 w^64 / q) */
     403, /* -w^64 */
     0, 0, 0, 0, /* padding */
-    /* constants + 160 */
-    -6016, /* round(-2^15 ((1 + w9^3 - w9^6)/2) / q) */
+    /* [160] */ -6016, /* round(-2^15 ((1 + w9^3 - w9^6)/2) / q) */
     -562, /* -(1 + w9^3 - w9^6)/2 */
     6016, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
     562, /* (1 + w9^3 - w9^6)/2 */
@@ -15731,8 +15584,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     -1043, /* -w^66 */
     11165, /* round(2^15 w^66 / q) */
     1043, /* w^66 */
-    /* constants + 168 */
-    -5620, /* round(2^15 w^12 / q) */
+    /* [168] */ -5620, /* round(2^15 w^12 / q) */
     -525, /* w^12 */
     5620, /* round(-2^15 w^12 / q) */
     525, /* -w^12 */
@@ -15740,14 +15592,12 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     -141, /* w^48 */
     1509, /* round(-2^15 w^48 / q) */
     141, /* -w^48 */
-    /* constants + 176 */
-    -8457, /* round(2^15 w^84 / q) */
+    /* [176] */ -8457, /* round(2^15 w^84 / q) */
     -790, /* w^84 */
     8457, /* round(-2^15 w^84 / q) */
     790, /* -w^84 */
     0, 0, 0, 0, /* padding */
-    /* constants + 184 */
-    -6102, /* round(-2^15 w^50 / q) */
+    /* [184] */ -6102, /* round(-2^15 w^50 / q) */
     -570, /* -w^50 */
     6102, /* round(2^15 w^50 / q) */
     570, /* w^50 */
@@ -15755,8 +15605,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     -328, /* -w^86 */
     3511, /* round(2^15 w^86 / q) */
     328, /* w^86 */
-    /* constants + 192 */
-    -13863, /* round(2^15 w^32 / q) */
+    /* [192] */ -13863, /* round(2^15 w^32 / q) */
     -1295, /* w^32 */
     13863, /* round(-2^15 w^32 / q) */
     1295, /* -w^32 */
@@ -15764,14 +15613,12 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     -960, /* w^68 */
     10277, /* round(-2^15 w^68 / q) */
     960, /* -w^68 */
-    /* constants + 200 */
-    985, /* round(2^15 ((1 + w5 - w5^2 - w5^3 + w5^4)/4) / q) */
+    /* [200] */ 985, /* round(2^15 ((1 + w5 - w5^2 - w5^3 + w5^4)/4) / q) */
     92, /* (1 + w5 - w5^2 - w5^3 + w5^4)/4 */
     -985, /* round(-2^15 ((1 + w5 - w5^2 - w5^3 + w5^4)/4) / q) */
     -92, /* -(1 + w5 - w5^2 - w5^3 + w5^4)/4 */
     0, 0, 0, 0, /* padding */
-    /* constants + 208 */
-    -15051, /* round(-2^15 w^70 / q) */
+    /* [208] */ -15051, /* round(-2^15 w^70 / q) */
     -1406, /* -w^70 */
     15051, /* round(2^15 w^70 / q) */
     1406, /* w^70 */
@@ -15779,8 +15626,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     -605, /* w^16 */
     6477, /* round(-2^15 w^16 / q) */
     605, /* -w^16 */
-    /* constants + 216 */
-    9495, /* round(2^15 w^52 / q) */
+    /* [216] */ 9495, /* round(2^15 w^52 / q) */
     887, /* w^52 */
     -9495, /* round(-2^15 w^52 / q) */
     -887, /* -w^52 */
@@ -15788,8 +15634,7 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
     693, /* w^88 */
     -7419, /* round(-2^15 w^88 / q) */
     -693, /* -w^88 */
-    /* constants + 224 */
-    4614, /* round(-2^15 w^34 / q) */
+    /* [224] */ 4614, /* round(-2^15 w^34 / q) */
     431, /* -w^34 */
     -4614, /* round(2^15 w^34 / q) */
     -431, /* w^34 */
@@ -15797,14 +15642,8 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
   };
   /* For each round, where the pointers go next: p0, p1, p3. */
   static const uint16_t route[] = {
-    2408, 80, 40,
-    2568, 160, 64,
-    2728, 240, 88,
-    2888, 320, 112,
-    3048, 400, 136,
-    3208, 480, 160,
-    3368, 560, 184,
-    3528, 640, 208,
+    2408, 80, 40,  2568, 160, 64,  2728, 240, 88,  2888, 320, 112,
+    3048, 400, 136,  3208, 480, 160,  3368, 560, 184,  3528, 640, 208,
     2248, 0, 16,
   };
   const uint16_t *next = route, *end = route + 27;
@@ -16522,23 +16361,20 @@ static NG_STAGE void sntrup761_mul3_multiply3(int16_t *scratch) {
  */
 static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    985, /* round(2^15 ((1 + w5 - w5^2 - w5^3 + w5^4)/4) / q) */
+    /* [0] */ 985, /* round(2^15 ((1 + w5 - w5^2 - w5^3 + w5^4)/4) / q) */
     92, /* (1 + w5 - w5^2 - w5^3 + w5^4)/4 */
     3061, /* q */
     5363, /* round(-2^15 w^45 / q) */
     501, /* -w^45 */
     11, /* round(2^15 / q) */
     -19333, 10, /* round(2^31 / q), in 32 bits */
-    /* constants + 8 */
-    526, /* 2^16 ((1 + w5 - w5^4)/2) mod q */
+    /* [8] */ 526, /* 2^16 ((1 + w5 - w5^4)/2) mod q */
     1322, /* 2^16 ((w5^2 - w5^3)/2) mod q */
     -2141, /* -1/q mod 2^16 */
     -5363, /* round(2^15 w^45 / q) */
     -501, /* w^45 */
     0, 0, 0, /* padding */
-    /* constants + 16 */
-    5363, /* round(-2^15 w^45 / q) */
+    /* [16] */ 5363, /* round(-2^15 w^45 / q) */
     501, /* -w^45 */
     -5363, /* round(2^15 w^45 / q) */
     -501, /* w^45 */
@@ -16546,8 +16382,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     -775, /* -w^81 */
     8296, /* round(2^15 w^81 / q) */
     775, /* w^81 */
-    /* constants + 24 */
-    -16272, /* round(2^15 w^27 / q) */
+    /* [24] */ -16272, /* round(2^15 w^27 / q) */
     -1520, /* w^27 */
     16272, /* round(-2^15 w^27 / q) */
     1520, /* -w^27 */
@@ -16555,14 +16390,12 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     1166, /* w^63 */
     -12482, /* round(-2^15 w^63 / q) */
     -1166, /* -w^63 */
-    /* constants + 32 */
-    6723, /* round(-2^15 w^9 / q) */
+    /* [32] */ 6723, /* round(-2^15 w^9 / q) */
     628, /* -w^9 */
     -6723, /* round(2^15 w^9 / q) */
     -628, /* w^9 */
     0, 0, 0, 0, /* padding */
-    /* constants + 40 */
-    -12985, /* round(-2^15 w^65 / q) */
+    /* [40] */ -12985, /* round(-2^15 w^65 / q) */
     -1213, /* -w^65 */
     12985, /* round(2^15 w^65 / q) */
     1213, /* w^65 */
@@ -16570,8 +16403,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     129, /* w^11 */
     -1381, /* round(-2^15 w^11 / q) */
     -129, /* -w^11 */
-    /* constants + 48 */
-    3554, /* round(2^15 w^47 / q) */
+    /* [48] */ 3554, /* round(2^15 w^47 / q) */
     332, /* w^47 */
     -3554, /* round(-2^15 w^47 / q) */
     -332, /* -w^47 */
@@ -16579,14 +16411,12 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     -593, /* w^83 */
     6348, /* round(-2^15 w^83 / q) */
     593, /* -w^83 */
-    /* constants + 56 */
-    14398, /* round(-2^15 w^29 / q) */
+    /* [56] */ 14398, /* round(-2^15 w^29 / q) */
     1345, /* -w^29 */
     -14398, /* round(2^15 w^29 / q) */
     -1345, /* w^29 */
     0, 0, 0, 0, /* padding */
-    /* constants + 64 */
-    2922, /* round(-2^15 w^85 / q) */
+    /* [64] */ 2922, /* round(-2^15 w^85 / q) */
     273, /* -w^85 */
     -2922, /* round(2^15 w^85 / q) */
     -273, /* w^85 */
@@ -16594,8 +16424,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     -294, /* w^31 */
     3147, /* round(-2^15 w^31 / q) */
     294, /* -w^31 */
-    /* constants + 72 */
-    10951, /* round(2^15 w^67 / q) */
+    /* [72] */ 10951, /* round(2^15 w^67 / q) */
     1023, /* w^67 */
     -10951, /* round(-2^15 w^67 / q) */
     -1023, /* -w^67 */
@@ -16603,14 +16432,12 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     782, /* -w^13 */
     -8371, /* round(2^15 w^13 / q) */
     -782, /* w^13 */
-    /* constants + 80 */
-    13670, /* round(-2^15 w^49 / q) */
+    /* [80] */ 13670, /* round(-2^15 w^49 / q) */
     1277, /* -w^49 */
     -13670, /* round(2^15 w^49 / q) */
     -1277, /* w^49 */
     0, 0, 0, 0, /* padding */
-    /* constants + 88 */
-    -5898, /* round(2^15 w^15 / q) */
+    /* [88] */ -5898, /* round(2^15 w^15 / q) */
     -551, /* w^15 */
     5898, /* round(-2^15 w^15 / q) */
     551, /* -w^15 */
@@ -16618,8 +16445,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     -113, /* w^51 */
     1210, /* round(-2^15 w^51 / q) */
     113, /* -w^51 */
-    /* constants + 96 */
-    13906, /* round(2^15 w^87 / q) */
+    /* [96] */ 13906, /* round(2^15 w^87 / q) */
     1299, /* w^87 */
     -13906, /* round(-2^15 w^87 / q) */
     -1299, /* -w^87 */
@@ -16627,14 +16453,12 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     -928, /* -w^33 */
     9934, /* round(2^15 w^33 / q) */
     928, /* w^33 */
-    /* constants + 104 */
-    3137, /* round(-2^15 w^69 / q) */
+    /* [104] */ 3137, /* round(-2^15 w^69 / q) */
     293, /* -w^69 */
     -3137, /* round(2^15 w^69 / q) */
     -293, /* w^69 */
     0, 0, 0, 0, /* padding */
-    /* constants + 112 */
-    -10180, /* round(2^15 w^35 / q) */
+    /* [112] */ -10180, /* round(2^15 w^35 / q) */
     -951, /* w^35 */
     10180, /* round(-2^15 w^35 / q) */
     951, /* -w^35 */
@@ -16642,8 +16466,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     -1095, /* w^71 */
     11722, /* round(-2^15 w^71 / q) */
     1095, /* -w^71 */
-    /* constants + 120 */
-    -5021, /* round(-2^15 w^17 / q) */
+    /* [120] */ -5021, /* round(-2^15 w^17 / q) */
     -469, /* -w^17 */
     5021, /* round(2^15 w^17 / q) */
     469, /* w^17 */
@@ -16651,14 +16474,12 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     976, /* -w^53 */
     -10448, /* round(2^15 w^53 / q) */
     -976, /* w^53 */
-    /* constants + 128 */
-    -16293, /* round(-2^15 w^89 / q) */
+    /* [128] */ -16293, /* round(-2^15 w^89 / q) */
     -1522, /* -w^89 */
     16293, /* round(2^15 w^89 / q) */
     1522, /* w^89 */
     0, 0, 0, 0, /* padding */
-    /* constants + 136 */
-    1103, /* round(2^15 w^55 / q) */
+    /* [136] */ 1103, /* round(2^15 w^55 / q) */
     103, /* w^55 */
     -1103, /* round(-2^15 w^55 / q) */
     -103, /* -w^55 */
@@ -16666,8 +16487,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     360, /* -w */
     -3854, /* round(2^15 w / q) */
     -360, /* w */
-    /* constants + 144 */
-    16015, /* round(-2^15 w^37 / q) */
+    /* [144] */ 16015, /* round(-2^15 w^37 / q) */
     1496, /* -w^37 */
     -16015, /* round(2^15 w^37 / q) */
     -1496, /* w^37 */
@@ -16675,14 +16495,12 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     979, /* -w^73 */
     -10480, /* round(2^15 w^73 / q) */
     -979, /* w^73 */
-    /* constants + 152 */
-    1317, /* round(2^15 w^19 / q) */
+    /* [152] */ 1317, /* round(2^15 w^19 / q) */
     123, /* w^19 */
     -1317, /* round(-2^15 w^19 / q) */
     -123, /* -w^19 */
     0, 0, 0, 0, /* padding */
-    /* constants + 160 */
-    535, /* round(2^15 w^75 / q) */
+    /* [160] */ 535, /* round(2^15 w^75 / q) */
     50, /* w^75 */
     -535, /* round(-2^15 w^75 / q) */
     -50, /* -w^75 */
@@ -16690,8 +16508,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     888, /* -w^21 */
     -9506, /* round(2^15 w^21 / q) */
     -888, /* w^21 */
-    /* constants + 168 */
-    2366, /* round(-2^15 w^57 / q) */
+    /* [168] */ 2366, /* round(-2^15 w^57 / q) */
     221, /* -w^57 */
     -2366, /* round(2^15 w^57 / q) */
     -221, /* w^57 */
@@ -16699,14 +16516,12 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     -238, /* w^3 */
     2548, /* round(-2^15 w^3 / q) */
     238, /* -w^3 */
-    /* constants + 176 */
-    -9859, /* round(2^15 w^39 / q) */
+    /* [176] */ -9859, /* round(2^15 w^39 / q) */
     -921, /* w^39 */
     9859, /* round(-2^15 w^39 / q) */
     921, /* -w^39 */
     0, 0, 0, 0, /* padding */
-    /* constants + 184 */
-    -9602, /* round(-2^15 w^5 / q) */
+    /* [184] */ -9602, /* round(-2^15 w^5 / q) */
     -897, /* -w^5 */
     9602, /* round(2^15 w^5 / q) */
     897, /* w^5 */
@@ -16714,8 +16529,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     966, /* -w^41 */
     -10341, /* round(2^15 w^41 / q) */
     -966, /* w^41 */
-    /* constants + 192 */
-    1467, /* round(-2^15 w^77 / q) */
+    /* [192] */ 1467, /* round(-2^15 w^77 / q) */
     137, /* -w^77 */
     -1467, /* round(2^15 w^77 / q) */
     -137, /* w^77 */
@@ -16723,14 +16537,12 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     -383, /* w^23 */
     4100, /* round(-2^15 w^23 / q) */
     383, /* -w^23 */
-    /* constants + 200 */
-    1895, /* round(2^15 w^59 / q) */
+    /* [200] */ 1895, /* round(2^15 w^59 / q) */
     177, /* w^59 */
     -1895, /* round(-2^15 w^59 / q) */
     -177, /* -w^59 */
     0, 0, 0, 0, /* padding */
-    /* constants + 208 */
-    -4025, /* round(-2^15 w^25 / q) */
+    /* [208] */ -4025, /* round(-2^15 w^25 / q) */
     -376, /* -w^25 */
     4025, /* round(2^15 w^25 / q) */
     376, /* w^25 */
@@ -16738,8 +16550,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     -66, /* -w^61 */
     707, /* round(2^15 w^61 / q) */
     66, /* w^61 */
-    /* constants + 216 */
-    5802, /* round(2^15 w^7 / q) */
+    /* [216] */ 5802, /* round(2^15 w^7 / q) */
     542, /* w^7 */
     -5802, /* round(-2^15 w^7 / q) */
     -542, /* -w^7 */
@@ -16747,8 +16558,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
     1300, /* w^43 */
     -13916, /* round(-2^15 w^43 / q) */
     -1300, /* -w^43 */
-    /* constants + 224 */
-    -14987, /* round(2^15 w^79 / q) */
+    /* [224] */ -14987, /* round(2^15 w^79 / q) */
     -1400, /* w^79 */
     14987, /* round(-2^15 w^79 / q) */
     1400, /* -w^79 */
@@ -16756,14 +16566,8 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
   };
   /* For each round, where the pointers go next: p0, p1, p3. */
   static const uint16_t route[] = {
-    968, 2328, 40,
-    1128, 2408, 64,
-    1288, 2488, 88,
-    1448, 2568, 112,
-    1608, 2648, 136,
-    1768, 2728, 160,
-    1928, 2808, 184,
-    2088, 2888, 208,
+    968, 2328, 40,  1128, 2408, 64,  1288, 2488, 88,  1448, 2568, 112,
+    1608, 2648, 136,  1768, 2728, 160,  1928, 2808, 184,  2088, 2888, 208,
     808, 2248, 16,
   };
   const uint16_t *next = route, *end = route + 27;
@@ -17491,8 +17295,7 @@ static NG_STAGE void sntrup761_mul3_multiply4(int16_t *scratch) {
  */
 static NG_STAGE void sntrup761_mul3_join5(int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    11, /* round(2^15 / q) */
+    /* [0] */ 11, /* round(2^15 / q) */
     3061, /* q */
     6016, /* round(2^15 ((1 + w9^3 - w9^6)/2) / q) */
     562, /* (1 + w9^3 - w9^6)/2 */
@@ -17500,24 +17303,15 @@ static NG_STAGE void sntrup761_mul3_join5(int16_t *scratch) {
     447, /* 2^16 ((w9^4 + w9^5)/2) mod q */
     -2141, /* -1/q mod 2^16 */
     1253, /* 2^16 ((w9^2 + w9^7)/2) mod q */
-    /* constants + 8 */
-    635, /* 2^16 ((w9^4 - w9^5)/2) mod q */
+    /* [8] */ 635, /* 2^16 ((w9^4 - w9^5)/2) mod q */
     306, /* -2^16 ((w9 - w9^8)/2) mod q */
     329, /* 2^16 ((w9^2 - w9^7)/2) mod q */
     0, 0, 0, 0, 0, /* padding */
   };
   /* For each round, where the pointers go next: p0, p1. */
   static const uint16_t route[] = {
-    16, 952,
-    24, 1096,
-    8, 1240,
-    0, 1384,
-    72, 1528,
-    56, 1672,
-    64, 1816,
-    48, 1960,
-    40, 2104,
-    32, 808,
+    16, 952,  24, 1096,  8, 1240,  0, 1384,  72, 1528,  56, 1672,
+    64, 1816,  48, 1960,  40, 2104,  32, 808,
   };
   const uint16_t *next = route, *end = route + 20;
   const int16_t *p0 = scratch + 32;
@@ -17804,18 +17598,15 @@ static NG_STAGE void sntrup761_mul3_join5(int16_t *scratch) {
  */
 static NG_STAGE void sntrup761_mul3_join6(int8_t *result, int16_t *scratch) {
   NG_ALIGNED static const int16_t constants[] = {
-    /* constants + 0 */
-    -182, /* round(2^15 (1/180) / q) */
+    /* [0] */ -182, /* round(2^15 (1/180) / q) */
     -17, /* 1/180, to take out the scale */
     3061, /* q */
     10923, /* round(2^15 / 3) */
     3, /* the modulus 3 */
     11, /* round(2^15 / q) */
     0, 0, /* padding */
-    /* constants + 8 */
-    1530, 1530, 1530, 1530, 1530, 1530, 1530, 1530, /* (q - 1) / 2 */
-    /* constants + 16 */
-    3061, 3061, 3061, 3061, 3061, 3061, 3061, 3061, /* q */
+    /* [8] */ 1530, 1530, 1530, 1530, 1530, 1530, 1530, 1530, /* (q - 1) / 2 */
+    /* [16] */ 3061, 3061, 3061, 3061, 3061, 3061, 3061, 3061, /* q */
   };
   const int16_t *p0 = scratch + 720;
   int8_t *p1 = result;

@@ -7,6 +7,7 @@ It needs the packages that .ci/run installs.
 
 import argparse
 import sys
+import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ntrugen.bench.records import record_for
@@ -15,7 +16,6 @@ from ntrugen.errors import Error
 from ntrugen.pipeline import generate
 from ntrugen.spec import load
 from ntrugen.spec.model import Spec
-from ntrugen.targets import target_named
 from ntrugen.toolchain.tools import installed
 from verify.matrix import ROOT, committed
 from verify.measurement import Measured, measure_kernels
@@ -127,9 +127,9 @@ def past_table(kernel: Measured, listed: dict[str, int]) -> Iterator[str]:
 
 
 def specs() -> list[Spec]:
-    """figures_m4.py has the others."""
-    everything = map(load, sorted((ROOT / "specs").glob("*.yaml")))
-    return [spec for spec in everything if target_named(spec.target).on_aarch64]
+    """One for each standard ring."""
+    names = tomllib.loads((ROOT / "specs" / "rings.toml").read_text())
+    return [load(ROOT / "specs" / f"{name}.yaml") for name in sorted(names)]
 
 
 def cores_for(spec: Spec) -> list[str]:

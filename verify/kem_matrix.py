@@ -91,7 +91,7 @@ def answers_and_model(name, target):
 
 
 def known_factors(scheme):
-    factor = scheme.jumps and small_factor(scheme.n)
+    factor = scheme.family == "sntrup" and small_factor(scheme.n)
     return [factor] if factor else []
 
 

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from ntrugen.kem.emulated import written
+from ntrugen.bench.records import record_for
+from ntrugen.kem.benchmark import measure_kem
+from ntrugen.kem.emulated import EmulatedKem, Host, written
+from ntrugen.kem.folder import Kem
+from ntrugen.kem.schemes import schemes
 from ntrugen.making import KemRequest, kem_files
 from ntrugen.toolchain.tools import run
 from ntrugen.toolchain.workspace import folder_with
+from tests.support.kem_answers import check_known_answers, key_stream
 from tests.support.kem_piped import program_of
 from verify.checks import C99, CXX17, Check, expect, expect_silence
-from verify.tools import CLANG, GCC, HOST_CLANG, HOST_GCC, QEMU
+from verify.tools import CLANG, COMPILERS, CORE, GCC, HOST_CLANG, HOST_GCC, QEMU
 
 HOSTS_MACROS = ["-Dp=761", "-Dq=4591", "-Dw=286", "-DN=1", "-DQ=2", "-Dsmall=int8_t"]
 SELFTEST = "examples/selftest/selftest.c"
@@ -73,6 +78,28 @@ def one_unit(names, compiler, language):
         )
 
 
+def small_offer():
+    """What docs/kem.md promises of it. It prints its figures."""
+    name, options = "sntrup761", ("sntrup761_small", f"{CORE.name},portable")
+    request = KemRequest(name, *options, max_code=8000)
+    files, folder_files = kem_files(request._replace(single_file=True)), kem_files(request)
+    print(f"{(size := sum(map(len, files.values()))):,} bytes of source")
+    expect(size <= 250_000, "it is too long")
+    examples = {path: text for path, text in folder_files.items() if "/" in path}
+    with folder_with(files | examples) as folder:
+        flags = [*C99, "-O2", f"{name}_kem.c", SELFTEST, "-lcrypto", "-oright"]
+        expect_silence(HOST_GCC, folder, flags)
+        succeeds(["./right"], folder)
+    kem = Kem(schemes()[name], name, CORE.name, folder_files)
+    record = record_for(kem.scheme.contracts[0], CORE.name)
+    for compiler in COMPILERS.values():
+        check_known_answers(EmulatedKem(kem, compiler, ["-O2"], Host(None, key_stream)), name)
+        costs = measure_kem(kem, compiler=compiler).operations
+        product = max(cycles for part, cycles in costs["enc"].cycles.items() if "mul_" in part)
+        print(compiler.name, product, *(cost.cycles.total() for cost in costs.values()))
+        expect(product < record.modelled[CORE.name], "its multiplier is behind the record")
+
+
 def thread_settings(neon):
     compilers = (GCC, CLANG) if neon else (HOST_GCC, HOST_CLANG)
     return [(each, [QEMU] * neon, level) for each in compilers for level in ("-O0", "-O2")]
@@ -84,6 +111,7 @@ def vendoring_checks(names) -> Iterator[Check]:
             f"{name} (all): the self-test, on a single file",
             partial(self_test_tells_right_from_wrong, name),
         )
+    yield "sntrup761 in 250 KB", small_offer
     yield f"{names[-1]} (all): CMake", partial(cmake_builds_and_tests, names[-1])
     for compiler in (HOST_GCC, HOST_CLANG, GCC, CLANG):
         for title, language in (("C99", C99), ("C++17", CXX17)):

@@ -70,8 +70,8 @@ def constant_lines(stage: Stage, labels: Labels, lanes: int) -> Iterator[str]:
         else:
             entries.append((value, "padding"))
     for at in range(0, len(entries), lanes):
-        yield f"/* constants + {at} */"
-        yield from (f"{n}, /* {label} */" for n, label in table_lines(entries[at : at + lanes]))
+        for number, (values, label) in enumerate(table_lines(entries[at : at + lanes])):
+            yield f"/* [{at}] */ " * (not number) + f"{values}, /* {label} */"
 
 
 class _Pointers:

@@ -1,9 +1,14 @@
-"""A KEM for several targets, in one folder. Each has its own files, and its tag in their names."""
+"""A KEM for several targets, in one folder."""
 
-from ..bundle import Bundle, Forwarded, forwarding, guarded, selection
+from dataclasses import replace
+
+from ..bundle import Bundle, Forwarded, forwarding, guarded, joined, members, selection
+from ..emit.generated import Origin
 from ..emit.stamp import Stamp
 from ..spec.model import Spec
-from .folder import Kem, for_target, for_users
+from ..targets import ANYWHERE
+from .budget import within_budget
+from .folder import Kem, completed, for_target, for_users, stack_bytes, with_examples
 from .schemes import Scheme
 from .stack import Stack
 
@@ -15,6 +20,22 @@ _PARAMETERS = {
 
 
 def bundled_kem(scheme: Scheme, spec: Spec, bundle: Bundle, prefix: str, stamp: Stamp) -> Kem:
+    build = _sharing if spec.max_code else _apart
+    return build(scheme, spec, bundle, prefix, stamp)
+
+
+def _sharing(scheme: Scheme, spec: Spec, bundle: Bundle, prefix: str, stamp: Stamp) -> Kem:
+    """Only the kernels differ. The code around them is the one that runs anywhere."""
+    scheme, wanted = within_budget(scheme.on(ANYWHERE), spec, bundle.targets)
+    wanted = replace(wanted, name=f"{scheme.name}_ring")
+    origin = Origin(wanted, bundle.word, f"{prefix}_ring", stamp.effort, stamp)
+    rings = members(origin, bundle)
+    kem = Kem(scheme, prefix, ANYWHERE, joined(origin, bundle, rings))
+    return with_examples(completed(kem, stack_bytes(rings), stamp), stamp)
+
+
+def _apart(scheme: Scheme, spec: Spec, bundle: Bundle, prefix: str, stamp: Stamp) -> Kem:
+    """Each target has its own files, and its tag in their names."""
     name = scheme.name
     start = f'#include "{name}_targets.h"\n'
     files = for_users(scheme, prefix, stamp)

@@ -1,18 +1,17 @@
 """From a scheme and a spec to the files of a KEM."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..canonical import spec_hash
-from ..contract import Contract, Kind
 from ..effort import Effort
 from ..emit.generated import Generated
 from ..emit.stamp import Stamp
 from ..emit.text import fill
-from ..errors import Error, SpecError
+from ..errors import Error
 from ..pipeline import generate
 from ..spec.files import bundled, load
-from ..spec.model import Kernel, Spec
+from ..spec.model import Spec
 from ..targets import FOLDERS, target_named
 from ..targets.target import KemVectors
 from .budget import within_budget
@@ -49,28 +48,36 @@ def generate_kem(
 
 
 def whole_kem(scheme: Scheme, spec: Spec, prefix: str, stamp: Stamp) -> Kem:
-    kem = for_target(scheme, spec, stamp.target, prefix, stamp)
-    return replace(kem, files=dict(sorted((kem.files | for_users(scheme, prefix, stamp)).items())))
+    return with_examples(for_target(scheme, spec, stamp.target, prefix, stamp), stamp)
+
+
+def with_examples(kem: Kem, stamp: Stamp) -> Kem:
+    files = kem.files | for_users(kem.scheme, kem.prefix, stamp)
+    return replace(kem, files=dict(sorted(files.items())))
 
 
 def for_target(
     scheme: Scheme, spec: Spec, target: str, prefix: str, stamp: Stamp, tag: str = ""
 ) -> Kem:
     """A whole KEM but for its examples. The tag goes into its names, of files and in C."""
-    vectors = _vectors(target)  # so that a refusal does not wait for the build
-    scheme, prefix = scheme.on(target), prefix + tag
-    wanted = replace(ring_spec(scheme, spec), name=f"{scheme.name}{tag}_ring")
-    wanted = within_budget(wanted, target_named(target))
+    _vectors(target)  # so that a refusal does not wait for the build
+    scheme, wanted = within_budget(scheme.on(target), spec, [target])
+    wanted, prefix = replace(wanted, name=f"{scheme.name}{tag}_ring"), prefix + tag
     ring = generate(
         wanted, target=target, prefix=f"{prefix}_ring", effort=stamp.effort, part_of=stamp
     )
-    ring_stack = _stack_bytes(ring)
+    kem = Kem(scheme, prefix, target, ring.files)
+    return completed(kem, stack_bytes([ring]), stamp, tag)
+
+
+def completed(kem: Kem, ring_stack: Mapping[str, int], stamp: Stamp, tag: str = "") -> Kem:
+    """From one that has only its kernels. `ring_stack` has the bytes of each one's arrays."""
     stack = {
         operation: Stack(*(arrays + other for other in OTHER_STACK))
-        for operation, arrays in array_stack(scheme, vectors, ring_stack).items()
+        for operation, arrays in array_stack(kem.scheme, _vectors(kem.target), ring_stack).items()
     }
-    rest = around_multipliers(scheme, target, prefix, stamp, ring_stack, tag)
-    return Kem(scheme, prefix, target, ring.files | rest, stack)
+    rest = _around_kernels(kem, stack, stamp, tag)
+    return replace(kem, files=kem.files | rest, stack=stack)
 
 
 def stamp_of(scheme: Scheme, spec: Spec, target: str, prefix: str | None, effort: Effort) -> Stamp:
@@ -89,33 +96,14 @@ def _vectors(target: str) -> KemVectors:
     raise Error(f"there is no whole KEM for {target}", remedy)
 
 
-def ring_spec(scheme: Scheme, spec: Spec) -> Spec:
-    """The kernels that the scheme calls, with the spec's chains and its own contracts."""
-    if spec.ring != scheme.ring:
-        raise SpecError(
-            f"{scheme.name} works in {scheme.ring}, but this spec is for {spec.ring}",
-            f"Give a spec for that ring, or leave it out to use `{scheme.spec}`.",
-            spec.place,
-        )
-    kernels = tuple(_kernel(spec, contract) for contract in scheme.contracts)
-    if scheme.jumps:
-        kernels += tuple(scheme.jumps.kernels(scheme.q, scheme.padded))
-    return replace(spec, kernels=kernels)
-
-
-def _kernel(spec: Spec, contract: Contract) -> Kernel:
-    """A chain for wider operands serves narrower ones too."""
-    given, kind = {kernel.contract.kind: kernel for kernel in spec.kernels}, contract.kind
-    stand_ins: list[Kind] = ["mul3", "mul_small", "mul"]
-    for each in stand_ins[stand_ins.index(kind) :]:
-        if each in given:
-            return replace(given[each], contract=contract)
-    raise SpecError(f"the KEM needs a `{kind}` kernel", "Add one under `kernels`.", spec.place)
-
-
-def _stack_bytes(ring: Generated) -> dict[str, int]:
-    estimate = target_named(ring.target).prices.estimate
-    return {kernel.contract.name: estimate(kernel.program).stack for kernel in ring.kernels}
+def stack_bytes(rings: Iterable[Generated]) -> dict[str, int]:
+    """The most that each kernel takes, on any of their targets."""
+    sizes = (
+        (kernel.contract.name, target_named(ring.target).prices.estimate(kernel.program).stack)
+        for ring in rings
+        for kernel in ring.kernels
+    )
+    return dict(sorted(sizes))
 
 
 def for_users(scheme: Scheme, prefix: str, stamp: Stamp) -> dict[str, str]:
@@ -129,38 +117,32 @@ def for_users(scheme: Scheme, prefix: str, stamp: Stamp) -> dict[str, str]:
     return {path: fill(f"kem/{template}.j2", **values) for path, template in paths.items()}
 
 
-def around_multipliers(
-    scheme: Scheme,
-    target: str,
-    prefix: str,
-    stamp: Stamp,
-    ring_stack: Mapping[str, int],
-    tag: str = "",
-) -> dict[str, str]:
-    """`ring_stack` has the bytes of each multiplier's arrays."""
-    values, stem = _values(scheme, _vectors(target), ring_stack), scheme.name + tag
-    values |= {
+def _around_kernels(kem: Kem, stack: Mapping[str, Stack], stamp: Stamp, tag: str) -> dict[str, str]:
+    scheme, prefix, vectors = kem.scheme, kem.prefix, _vectors(kem.target)
+    stem = scheme.name + tag
+    values = _values(scheme, vectors) | {
         "banner": banner_of(scheme, stamp),
         "stem": stem,
         "prefix": prefix,
+        "stack": stack,
     }
     kind = "prime" if scheme.is_prime else "ntru"
     templates = {
         "kem.c": f"{kind}.c",
         "internal.h": "internal.h",
-        "vector.h": _vectors(target).template,
+        "vector.h": vectors.template,
         "codec.c": f"{kind}_codec.c",
     }
     if values["sorting"]:
         templates["sort.c"] = "sort.c"
     if scheme.family == "sntrup":
-        templates["invert_q.c"] = "invert_q.c"
+        templates["invert_q.c"] = "invert_q.c" if scheme.jumps else "invert_q_steps.c"
 
     files = {
         f"{stem}_{name}": fill(f"kem/{template}.j2", **values)
         for name, template in templates.items()
     }
-    for job in sliced_inversions(scheme, _vectors(target).lanes):
+    for job in sliced_inversions(scheme, vectors.lanes):
         files[f"{stem}_{job.name}.c"] = fill("kem/invert_sliced.c.j2", job=job, **values)
     header = {f"{stem}_kem.h": fill("kem/kem.h.j2", **values)}
     return header | scoped(files, stem, prefix, banner_of(scheme, stamp))
@@ -174,15 +156,11 @@ def banner_of(scheme: Scheme, stamp: Stamp, whole: bool = False) -> str:
     return stamp.banner([f"Part of the KEM {scheme.name}.", proved])
 
 
-def _values(
-    scheme: Scheme, vectors: KemVectors, ring_stack: Mapping[str, int]
-) -> dict[str, object]:
+def _values(scheme: Scheme, vectors: KemVectors) -> dict[str, object]:
     values: dict[str, object] = {
         "scheme": scheme,
         "vectors": vectors,
         "lanes": vectors.lanes,
-        "array_stack": array_stack(scheme, vectors, ring_stack),
-        "other_stack": OTHER_STACK,
         "sliced": sliced_inversions(scheme, vectors.lanes),
         "sorting": scheme.sorting(vectors),
     }

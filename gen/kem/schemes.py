@@ -45,13 +45,18 @@ class Scheme:
     weight: int | None = None
     tau: Sequence[int] = field(default=(), compare=False)
     hosts: Sequence[str] = field(default=("pqclean", "supercop"), compare=False)
-    jumps: Jumps | None = None  # for an inversion modulo an odd q
+    jumps: Jumps | None = None  # for an inversion modulo an odd q, or else it goes step by step
+    lean: bool = False  # its first kernel does all its products
 
     shared_secret_bytes = _HASH_BYTES
 
     def on(self, target: str) -> "Scheme":
         """As it is built for that target."""
         return replace(self, jumps=self.jumps and self.jumps.targets.get(target, self.jumps))
+
+    def with_fewer_kernels(self) -> "list[Scheme]":
+        """From this to the one with least code."""
+        return [self, replace(self, lean=True), replace(self, lean=True, jumps=None)]
 
     @property
     def is_prime(self) -> bool:
@@ -66,6 +71,8 @@ class Scheme:
     def contracts(self) -> tuple[Contract, ...]:
         """Of its products in the ring."""
         usual = tuple(default_contract(kind, self.ring) for kind in _KERNELS[self.family])
+        if self.lean:
+            return usual[:1]
         if self.family != "ntrulpr":
             return usual
         return *usual, replace(usual[0], shape=Shape(2, 1), label="mul_pair")

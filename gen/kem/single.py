@@ -18,7 +18,7 @@ _EXPORTED = re.compile(r"^(?=OUTLINE |void (?!ntrugen_)|int )", re.MULTILINE)
 def one_source(files: Mapping[str, str], header: str) -> str:
     """It has no banner, and expects the public `header` before it."""
     bodies = {name: text.partition("*/\n")[2] for name, text in files.items() if "/" not in name}
-    seen = {header}
+    seen = {header, *(name for name in bodies if name.endswith("_ring.h"))}  # as _ring.c has it too
 
     def inlined(found: re.Match[str]) -> str:
         if (name := found[1]) in seen:
@@ -38,9 +38,7 @@ def one_source(files: Mapping[str, str], header: str) -> str:
 
 def _target(stem: str, sources: Mapping[str, str]) -> Iterator[str]:
     """Its kernels, and then the other files in one scope, so that they share their headers."""
-    ring = sources[f"{stem}_ring.c"]
-    start = ring.index("#ifndef")  # of the declarations, after any condition for the target
-    yield f'{ring[:start]}#include "{stem}_ring.h"\n{ring[start:]}'
+    yield _EXPORTED.sub("static ", sources[f"{stem}_ring.c"])
     found = (_SCOPED.search(text) for text in sources.values())
     first, *others = files = [each for each in found if each and each["stem"] == stem]
     uses = Counter(name for each in files for name in locals_of(each["code"]))

@@ -43,16 +43,17 @@ def _depths(scheme: Scheme, vectors: KemVectors, kernels: Mapping[str, int]) -> 
             "dec": 3 * polynomial + message + helper,
         }
     helper = max(words, kernels["mul_small"])
-    if scheme.jumps:
-        plaintext = small + scheme.input_bytes
-        inverting = scheme.jumps.array_bytes(scheme.padded, kernels)
-        decrypting = polynomial + max(helper, kernels["mul3"])
+    if scheme.family == "sntrup":
+        plaintext, jumps = small + scheme.input_bytes, scheme.jumps
+        stepping = 4 * (polynomial + 4 * vectors.lanes)
+        inverting = jumps.array_bytes(scheme.padded, kernels) if jumps else stepping
+        decrypting = polynomial + max(helper, kernels.get("mul3", 0))
         return {
             "keypair": 3 * small + polynomial + max(helper, sliced, inverting),
             "enc": plaintext + polynomial + helper,
             "dec": plaintext + scheme.ciphertext_bytes + decrypting,
         }
-    encrypting = 2 * polynomial + small + max(helper, kernels["mul_pair"])
+    encrypting = 2 * polynomial + small + max(helper, kernels.get("mul_pair", 0))
     return {
         "keypair": polynomial + small + helper,
         "enc": encrypting,

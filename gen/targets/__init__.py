@@ -22,7 +22,8 @@ FOLDERS = {
 ALIASES = {"neoverse-n1": "cortex-a76", "neoverse-v2": "neoverse-v1"}
 WORDS = (*FOLDERS, *ALIASES)
 DEFAULT = "cortex-a72"
-ALL = (DEFAULT, "avx2", "portable")  # between them, these run on any machine
+ANYWHERE = "portable"
+ALL = (DEFAULT, "avx2", ANYWHERE)  # between them, these run on any machine
 
 
 @cache

@@ -83,13 +83,13 @@ def in_c(code):
     """The label of each number, and the ways to read that number."""
     for table in re.findall(r"(?s)constants\[\] = \{(.*?)\}", code):
         for line in table.strip().splitlines():
-            if not re.fullmatch(r" */\* constants \+ \d+ \*/", line):
-                numbers, label = re.fullmatch(r" *([-\d, ]+), /\* (.*) \*/", line).groups()
-                values = list(map(int, numbers.split(",")))
-                if label.endswith(", in 32 bits"):
-                    pairs = zip(values[::2], values[1::2], strict=True)
-                    values = [low % 2**16 + high * 2**16 for low, high in pairs]
-                yield from ((label, [value]) for value in values)
+            entry = r" *(?:/\* \[\d+\] \*/ )?([-\d, ]+), /\* (.*) \*/"
+            numbers, label = re.fullmatch(entry, line).groups()
+            values = list(map(int, numbers.split(",")))
+            if label.endswith(", in 32 bits"):
+                pairs = zip(values[::2], values[1::2], strict=True)
+                values = [low % 2**16 + high * 2**16 for low, high in pairs]
+            yield from ((label, [value]) for value in values)
 
 
 def in_assembly(code):

@@ -42,7 +42,7 @@ def only_banners(monkeypatch):
     monkeypatch.setattr(pipeline, "generate", generate)
     monkeypatch.setattr("ntrugen.cache.Entry.write", lambda *_: None)
     monkeypatch.setattr(kem_folder, "generate", generate)
-    monkeypatch.setattr(kem_folder, "_stack_bytes", lambda _: Counter())
+    monkeypatch.setattr(kem_folder, "stack_bytes", lambda _: Counter())
     monkeypatch.setattr(kem_folder, "fill", lambda _, **values: values["banner"])
 
 

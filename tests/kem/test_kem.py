@@ -17,8 +17,9 @@ from ntrugen.bench.aarch64 import recorder
 from ntrugen.cli import commands
 from ntrugen.kem.benchmark import measure_kem
 from ntrugen.kem.emulated import EmulatedKem, Host
-from ntrugen.kem.folder import Kem, ring_spec
+from ntrugen.kem.folder import Kem
 from ntrugen.kem.inversion import Field
+from ntrugen.kem.kernels import ring_spec
 from ntrugen.kem.schemes import schemes
 from ntrugen.kem.sorting import bitonic_sorter, sorter
 from ntrugen.plan import plan
@@ -87,6 +88,15 @@ def test_the_command_writes_a_kem_that_gives_the_known_answers(tmp_path):
 def test_small_schemes_agree_with_the_model_and_leak_nothing(family, target):
     check_against_model(small(family, target), stride=29)
     assert leaks(small(family, target)) == []
+
+
+@pytest.mark.parametrize(("family", "target"), [("sntrup", "portable"), ("ntrulpr", "cortex-a72")])
+def test_one_kernel_is_enough(family, target):
+    kem = emulate(with_stand_in(SMALL[family].with_fewer_kernels()[-1], target))
+    assert sum("_ring_" in name for name in kem.emulator.functions) == 1
+    check_against_model(kem, stride=61)
+    assert leaks(kem) == []
+    assert check_inversions(Emulated(kem)) >= 2 * (family == "sntrup")
 
 
 def test_retry_for_a_g_that_shares_a_factor_with_the_modulus():

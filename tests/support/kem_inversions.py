@@ -80,7 +80,7 @@ class Emulated:
 
 def inversion_names(kem):
     sliced = sliced_inversions(kem.scheme, target_named(kem.target).kem.lanes)
-    return [job.name for job in sliced] + ["invert_mod_q"] * bool(kem.scheme.jumps)
+    return [job.name for job in sliced] + ["invert_mod_q"] * (kem.scheme.family == "sntrup")
 
 
 def check_inversion(kem, name, dtype, modulus, prime, operands):
@@ -113,8 +113,9 @@ def check_inversions(kem, factors=()):
         ]
         dtype = np.int8 if scheme.is_prime else np.int16
         singular += check_inversion(kem, job.name, dtype, modulus, job.prime, operands)
-    if scheme.jumps:
-        modulus, shortest = dense(scheme.ring.modulus), scheme.jumps.shortest
+    if scheme.family == "sntrup":
+        modulus = dense(scheme.ring.modulus)
+        shortest = scheme.jumps.shortest if scheme.jumps else scheme.n // 2
         operands = planted(range(shortest, 2 * scheme.n, shortest), modulus, scheme.q)
         singular += check_inversion(kem, "invert_mod_q", np.int16, modulus, scheme.q, operands)
     return singular

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from ntrugen.emit.stamp import Stamp
-from ntrugen.kem.folder import Kem, around_multipliers, for_users
+from ntrugen.kem.folder import Kem, completed, with_examples
 from ntrugen.kem.jumps import Jumps, Level
 from ntrugen.kem.schemes import Scheme, schemes
 
@@ -58,7 +58,7 @@ def contracts_of(scheme):
 def stand_in(name, contracts):
     """NAME.h and NAME.c."""
     header = [BANNER, f"#ifndef {name}_H", f"#define {name}_H", "#include <stdint.h>"]
-    source = [BANNER, f"#ifndef {name}_H", f'#include "{name}.h"', "#endif", REMAINDER]
+    source = [REMAINDER]
     for contract in contracts:
         ring = contract.ring
         signature = (
@@ -82,7 +82,8 @@ def stand_in(name, contracts):
         )
         header.append(f"{signature};")
         source.append(f"{signature} {body}")
-    return {f"{name}.h": "\n".join(header) + "\n#endif\n", f"{name}.c": "\n".join(source)}
+    declared = "\n".join(header) + "\n#endif\n"
+    return {f"{name}.h": declared, f"{name}.c": declared + "\n".join(source)}
 
 
 def stand_in_stack(scheme):
@@ -94,5 +95,5 @@ def with_stand_in(scheme, target):
     scheme = scheme.on(target)
     ring = stand_in(f"{scheme.name}_ring", contracts_of(scheme))
     stamp = Stamp(target, "quick", None, scheme=scheme.name)
-    rest = around_multipliers(scheme, target, scheme.name, stamp, stand_in_stack(scheme))
-    return Kem(scheme, scheme.name, target, ring | rest | for_users(scheme, scheme.name, stamp))
+    kem = completed(Kem(scheme, scheme.name, target, ring), stand_in_stack(scheme), stamp)
+    return with_examples(kem, stamp)
