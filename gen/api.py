@@ -6,14 +6,14 @@ The compiler is imported where it is first needed, so that `--help` and a bad sp
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import making, output, progress
 from .effort import Effort
 from .errors import Error
-from .options import ADAPTERS, StrPath, bench_choices, check_effort, limited, load_all, read_options
+from .options import ADAPTERS, StrPath, bench_choices, check_effort, limited, load_all
 from .targets import DEFAULT, target_named
 
 if TYPE_CHECKING:
@@ -193,13 +193,20 @@ def load(spec: StrPath, *, effort: Effort = "full") -> Kernels:
 
 
 def prove_object(
-    spec: StrPath,
+    spec: StrPath | None = None,
     file: StrPath | None = None,
     *,
+    ring: str | None = None,
+    q: int | str | None = None,
+    modulus: str | None = None,
     kernel: str | None = None,
     symbol: str | None = None,
     arguments: str | None = None,
     length: int | None = None,
+    ranges: Mapping[str, str | Sequence[int]] | Iterable[str] = (),
+    writes_padding: bool = False,
+    in_place: bool = True,
+    constant_tables: bool = False,
     cc: str | None = None,
     cflags: str | None = None,
     target: str | None = None,
@@ -207,33 +214,16 @@ def prove_object(
 ) -> ProofReport:
     """Judge a spec's kernels in a compiled AArch64 file. The report has a `verdict`.
 
-    With no file, it builds the spec in memory and compiles that with `cc` and `cflags`.
+    A standard `ring`, or `q` and `modulus`, can stand for the spec. `ranges` has a pair of bounds,
+    or "any", by an array's name. With no file, it builds the spec in memory and compiles that with
+    `cc` and `cflags`.
     """
-    from .spec import load as load_spec
-    from .toolchain.tools import require_packages
+    from . import proving
 
-    require_packages("proving an object needs a disassembler", "capstone", "elftools", "unicorn")
-    from .objects import Request, judge_content, judge_file
-    from .objects.compiling import Compilation
-
-    request = Request(load_spec(spec), symbol, kernel, arguments, length)
-    if file is not None:
-        if (cc, cflags, target) != (None, None, None):
-            remedy = "Leave out the file, or --cc, --cflags and --target."
-            raise Error(f"{file} is compiled already", remedy)
-        return judge_file(file, request)
-    if (symbol, arguments, length) != (None, None, None):
-        raise Error("--symbol, --arguments and --length describe a file", "Name the file.")
-    request.calls()  # so that a bad option does not wait for the build
-    target = read_options(target, None, effort)[0] or request.spec.target
-    if not target_named(target).on_aarch64:
-        cause = f"the code would be for {target}, and `prove` reads only AArch64 code"
-        raise Error(cause, "Use `ntrugen build`, which proves the program that it prints.")
-    compilation = Compilation.of(cc, cflags)
-    (generated,) = making.generate_all([request.spec], target, None, effort)
-    progress.begin(f"Compiling with {compilation.compiler.name}")
-    files = generated.files
-    return judge_content(compilation.run(files), compilation.describe(files), request)
+    options = proving.Building(cc, cflags, target, effort)
+    described = symbol, kernel, arguments, length
+    conventions = ranges, writes_padding, in_place, constant_tables
+    return proving.kernels(spec, (ring, q, modulus), file, described, conventions, options)
 
 
 def benchmark_kem(

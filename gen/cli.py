@@ -284,19 +284,32 @@ def bench(
 
 @commands.command()
 @click.argument("file", required=False)
-@click.option(
-    "--spec", metavar="FILE", required=True, help="A spec file, or a name from `ntrugen list`."
-)
+@click.option("--spec", metavar="FILE", help="A spec file, or a name from `ntrugen list`.")
+@click.option("--ring", metavar="NAME", help="In place of a spec, a standard ring.")
+@click.option("--q", metavar="Q", help="With --modulus, a ring that has no name.")
+@click.option("--modulus", metavar="POLYNOMIAL", help='Monic, such as "x^701 - x - 1".')
 @click.option("--kernel", metavar="KIND", help="Only this kernel: mul, mul_small or mul3.")
 @click.option("--symbol", metavar="NAME", help="Its function, if that is not NAME_KIND.")
 @click.option("--arguments", metavar="ORDER", help="Their order, if not result,left,right.")
 @click.option("--length", type=int, metavar="N", help="Each array's length, with zero padding.")
+@click.option(
+    "--range",
+    "ranges",
+    metavar="ARRAY=LOW..HIGH",
+    multiple=True,
+    help="Of result, left or right, or `any`. May be repeated.",
+)
+@click.option("--writes-padding", is_flag=True, help="It may store zeros over that padding.")
+@click.option(
+    "--in-place/--no-in-place", default=True, help="Whether the result may be an operand."
+)
+@click.option("--constant-tables", is_flag=True, help="Trust that no code changes its tables.")
 @click.option("--cc", metavar="COMMAND", help="With no FILE, the C compiler.")
 @click.option("--cflags", metavar="FLAGS", help="With no FILE, its flags.  [default: -O2]")
 @_target_option("With no FILE, what to build for.")
 @_effort_option("full")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-def prove(file: str | None, spec: str, as_json: bool, **options: Any) -> None:
+def prove(file: str | None, spec: str | None, as_json: bool, **options: Any) -> None:
     """Prove the kernels in a compiled AArch64 object or static executable.
 
     With no FILE, it builds the spec and compiles that. The exit code is 0 for proved, 1 for wrong

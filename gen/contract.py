@@ -8,6 +8,8 @@ from .polynomial import Polynomial
 Kind = Literal["mul", "mul_small", "mul3"]
 CType = Literal["int8_t", "int16_t", "uint16_t"]
 
+_TYPE_RANGES = {"int8_t": (-128, 127), "int16_t": (-32768, 32767), "uint16_t": (0, 65535)}
+
 
 @dataclass(frozen=True)
 class Ring:
@@ -36,6 +38,11 @@ class Argument:
     @property
     def size(self) -> int:
         return max(-self.low, self.high)
+
+    @property
+    def widest(self) -> "Argument":
+        """With all that its type holds."""
+        return Argument(self.name, self.ctype, *_TYPE_RANGES[self.ctype])
 
 
 class Shape(NamedTuple):

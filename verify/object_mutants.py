@@ -8,7 +8,6 @@ import random
 from collections import Counter
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -16,6 +15,7 @@ import unicorn
 from unicorn import arm64_const as arm
 
 from ntrugen import Error
+from ntrugen.objects import Request, judge_content
 from ntrugen.objects.aarch64 import Call, lifting, loading, native
 from ntrugen.objects.aarch64.native import ARRAYS, STACK_TOP, Native
 from ntrugen.objects.aarch64.relocations import RULES
@@ -24,6 +24,7 @@ from ntrugen.objects.symbols import find_kernel
 from ntrugen.pipeline import generate
 from ntrugen.spec import load, parse
 from tests.support.chains import schoolbook, spec_text
+from tests.support.ordinary import NAMES, SOURCE, spec_for
 from verify.memo import ROOT, remembered, sources
 from verify.tables import Section as Part
 from verify.tables import table
@@ -38,6 +39,8 @@ SMALL = {
     "degree 19, `switch`": spec_text(4591, "x^19 - x - 1", SWITCH, "mul_small"),
 }
 KINDS = ["constant", "opcode", "dropped instruction", "secret branch", "overrun"]
+IN_ARITHMETIC = ["immediate", "opcode", "dropped instruction"]  # for ordinary.c, which has no table
+IMMEDIATES = {0b100101: 5, 0b100010: 10, 0b100110: 16, 0b011110: 16}  # by bits 28 to 23
 NOP, SPACING = 0xD503201F, 1 << 16
 KEPT = [*range(arm.UC_ARM64_REG_X19, arm.UC_ARM64_REG_X28 + 1), arm.UC_ARM64_REG_FP]
 KEPT += range(arm.UC_ARM64_REG_D8, arm.UC_ARM64_REG_D15 + 1)
@@ -46,10 +49,10 @@ KEPT += range(arm.UC_ARM64_REG_D8, arm.UC_ARM64_REG_D15 + 1)
 class Subject:
     """A right kernel, with inputs and their products."""
 
-    def __init__(self, content, spec):
+    def __init__(self, content, spec, symbol=None):
         self.image, self.q = loading.load(content, "mutant.o"), spec.ring.q
         self.contract = contract = spec.kernels[0].contract
-        entry = find_kernel(self.image, f"{spec.name}_{contract.kind}", None).address
+        entry = find_kernel(self.image, symbol or f"{spec.name}_{contract.kind}", None).address
         self.call = Call(contract, entry, 0)
         self.arguments = contract.result, contract.left, contract.right
         generator, n = np.random.default_rng(7), contract.ring.degree
@@ -124,6 +127,11 @@ class Subject:
         at = chance.choice(self.executed)
         if kind == "constant":
             flip(image, chance.choice(self.constants), chance.randrange(8))
+        elif kind == "immediate":
+            # A low bit of what a mov, an addition or a comparison takes, or of a shift's length.
+            fields = {at: IMMEDIATES.get(word(image, at) >> 23 & 63) for at in self.executed}
+            at = chance.choice([at for at, field in fields.items() if field])
+            flip(image, at, fields[at] + chance.randrange(3))
         elif kind == "opcode":
             flip(image, at, chance.randrange(32))
         elif kind == "dropped instruction":
@@ -145,11 +153,11 @@ class Subject:
             detour(image, at, [chance.choice([before, after]), word(image, at)])
         return image
 
-    def campaign(self, rounds):
+    def campaign(self, rounds, kinds=KINDS):
         """For each kind, how many mutants were tried, misbehaved, and got each verdict."""
         counts, chance, steps = Counter(), random.Random(6), 4 * len(self.trace)
         with patch.object(lifting, "MAX_STEPS", steps), patch.object(native, "MAX_STEPS", steps):
-            for kind in KINDS * rounds:
+            for kind in kinds * rounds:
                 image = self.mutant(kind, chance)
                 try:
                     verdict = Judge(image, self.q).kernel("mutant", self.call).verdict
@@ -209,17 +217,41 @@ def main():
     subjects = [(*small(name), cc, 20) for name in SMALL for cc in (GCC, CLANG)]
     for path, cc in zip(sorted((ROOT / "out").glob("*.c")), (GCC, CLANG), strict=True):
         subjects.append((load(ROOT / "specs" / f"{path.stem}.yaml"), path.read_text(), cc, 10))
-    counts = Counter()
-    for spec, source, compiler, rounds in subjects:
+    tools = [*CHECKER, *sources("verify/object_mutants.py")]
+
+    def tried(source, compiler, spec, rounds, kinds, symbol=None):
         content = compiled(source, compiler, "-O2")
-        work = partial(Subject(bytes.fromhex(content), spec).campaign, rounds)
-        counts.update(remembered([content, *CHECKER, *sources("verify/object_mutants.py")], work))
-        print(f"no misbehaving mutant is proved: {spec.ring}, {compiler.name}", flush=True)
+        title = f"{symbol or spec.ring}, {compiler.name}"
+
+        def work():
+            if symbol and "a branch" in str(report := judged(content, spec, symbol)):
+                print(f"the compiler made a branch: {title}")
+                return {}
+            assert not symbol or report.verdict == "proved", str(report)
+            return Subject(bytes.fromhex(content), spec, symbol).campaign(rounds, kinds)
+
+        counts = remembered([content, title, *tools], work)
+        print(f"no misbehaving mutant is proved: {title}", flush=True)
+        return Counter(counts)
+
+    ours = sum((tried(text, cc, spec, n, KINDS) for spec, text, cc, n in subjects), Counter())
+    pairs = ((name, cc) for name in NAMES for cc in (GCC, CLANG))
+    others = (tried(SOURCE, cc, spec_for(name), 8, IN_ARITHMETIC, name) for name, cc in pairs)
+    ordinary = sum(others, Counter())
+    named = {kind: row(ours, kind) for kind in KINDS}
+    named |= {f"ordinary C, {kind}": row(ordinary, kind) for kind in IN_ARITHMETIC}
+    named["all"] = {h: sum(each[h] for each in named.values()) for h in named[KINDS[0]]}
+    rows = [{"Change": name} | each for name, each in named.items()]
+    Part(ROOT / "docs" / "objects.md", "mutants").write(table(rows))
+
+
+def judged(content, spec, symbol):
+    return judge_content(bytes.fromhex(content), "ordinary.o", Request(spec, symbol))
+
+
+def row(counts, kind):
     headings = ["Mutants", "Misbehave", "wrong", "could not prove", "refused", "proved"]
-    rows = [{h.capitalize(): counts[f"{kind}: {h}"] for h in headings} for kind in KINDS]
-    rows.append({heading: sum(row[heading] for row in rows) for heading in rows[0]})
-    named = [{"Change": name} | row for name, row in zip([*KINDS, "all"], rows, strict=True)]
-    Part(ROOT / "docs" / "objects.md", "mutants").write(table(named))
+    return {heading.capitalize(): counts[f"{kind}: {heading}"] for heading in headings}
 
 
 if __name__ == "__main__":

@@ -11,15 +11,13 @@ from ..errors import Error
 from ..spec import suggest
 from ..spec.fields import read_option
 from ..spec.names import read_name
-from ..spec.reader import read_modulus, read_q, read_shape, read_target
-from ..spec.rings import StandardRing, standard_rings
+from ..spec.reader import read_shape, read_target
+from ..spec.rings import read_ring
 from ..spec.text import normalise, plain, quote
 from ..targets import DEFAULT
 
 MAX_TOP = 20
 MAX_JOBS = 64
-
-_EXAMPLE = 'Name a standard ring, or give both q and a modulus: --q 7681 --modulus "x^256 + 1".'
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,7 @@ def read_request(
     jobs: int,
     shape: str | Sequence[int] | None = None,
 ) -> Request:
-    found = _bare(q, modulus) if ring is None else _standard(ring)
-    if ring is not None and (q, modulus) != (None, None):
-        raise Error(f"{found.name} has its own q and modulus", _EXAMPLE)
+    found = read_ring(ring, q, modulus)
     _check_count("top", top, MAX_TOP)
     _check_count("jobs", jobs, MAX_JOBS)
     for option, limit in (("max-stack", max_stack), ("max-code", max_code)):
@@ -77,23 +73,6 @@ def _shape(value: object, ring: Ring) -> Shape:
     if isinstance(value, str):
         value = re.split(r"\s*[,x× ]\s*", plain(value).lower().strip("[] "))
     return read_shape(value, ring)
-
-
-def _standard(name: str) -> StandardRing:
-    rings, word = standard_rings(), normalise(name).replace("_", "")
-    if word not in rings:
-        remedy = f"{suggest(word, rings)} For any other ring, give --q and --modulus."
-        raise Error(f"{quote(name)} is not a standard ring", remedy)
-    return rings[word]
-
-
-def _bare(q: int | str | None, modulus: str | None) -> StandardRing:
-    number = read_option("q", q, lambda value: read_q(plain(str(value))))
-    polynomial = read_option("modulus", modulus, lambda value: read_modulus(plain(str(value))))
-    if number is None or polynomial is None:
-        missing = "modulus" if number else "q" if polynomial else "ring"
-        raise Error(f"no {missing} was given", _EXAMPLE)
-    return StandardRing(f"q{number}_n{polynomial.degree}", Ring(number, polynomial), ("mul",))
 
 
 def _kinds(kernels: str | Iterable[str]) -> tuple[Kind, ...]:

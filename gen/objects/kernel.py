@@ -23,12 +23,14 @@ from .aarch64.start_up import StartUp
 from .aarch64.stops import Fault, NotPublic, Refusal, Stop, Unfixed
 from .aarch64.tables import Filled, NeedsStartUp
 from .aarch64.words import Low, Words
+from .conventions import other_ranges
 from .verdict import Finding, KernelReport, Verdict, printable
 
 # In the checker's units. One step has room for the final reduction after the largest `switch`:
 # 2^29 values through 64 operations. A table of the most values takes 2 GiB.
 MAX_WORK, MAX_WORK_AT_ONCE, MAX_VALUES = 1 << 37, 1 << 35, 1 << 28
 
+_TOO_MUCH = "the proof would pass the checker's limit on work"
 _LIFTED, _PROVED = 0.6, 0.95  # about how much of a kernel's time has passed after each step
 
 
@@ -42,6 +44,32 @@ class Judge:
 
     @without_cycle_collection()
     def kernel(self, symbol: str, call: Call) -> KernelReport:
+        report = self._judge(symbol, call)
+        tired = any(finding.cause == _TOO_MUCH for finding in report.findings)
+        if report.findings and "memory" in report.shown and not tired:
+            report.conventions = self._conventions(call, report)
+        return report
+
+    def _conventions(self, call: Call, report: KernelReport) -> list[str]:
+        """The options, if any, with which all that it claims is proved."""
+        options = []
+        if "inputs" not in report.shown:
+            call = replace(call, writes_padding=True)
+            options.append("--writes-padding")
+        lifting, _ = self._lift(call)
+        if lifting.input_write:
+            return []
+        if "product" not in report.shown:
+            for contract, stated in other_ranges(call.contract):
+                lifting.call = replace(call, contract=contract)
+                if not self._prove(lifting, KernelReport("", "")):
+                    options += stated
+                    break
+            else:
+                return []
+        return options + ["--no-in-place"] * bool(self._in_place(lifting))
+
+    def _judge(self, symbol: str, call: Call) -> KernelReport:
         report, contract = KernelReport(symbol, call.contract.kind), call.contract
         result, left, right = (call.argument(role).name for role in ROLES)
         with progress.part(0, _LIFTED):
@@ -63,8 +91,9 @@ class Judge:
         if lifting.input_write:
             report.findings.append(self._finding("wrong", *lifting.input_write))
         elif not stopped:
-            report.shown["inputs"] = "no write to an input"
-        if not failure:
+            but = ", but zeros over its padding" * call.writes_padding
+            report.shown["inputs"] = f"no write to an input{but}"
+        if not failure and call.in_place:
             with progress.part(_PROVED, 1):
                 shared = self._in_place(lifting)
             if shared:
@@ -76,7 +105,7 @@ class Judge:
     def _in_place(self, separate: Lifting) -> list[Finding]:
         """The trace never depends on addresses, so only a late read of an operand can differ."""
         findings = []
-        for role in ROLES[1:]:
+        for role in ROLES[1:] if separate.call.in_place else ():
             if role in separate.memory.read_late:
                 call = separate.call.over(role)
                 lifting, stopped = self._lift(call)
@@ -121,7 +150,7 @@ class Judge:
 
     def _check_tables(self, lifting: Lifting) -> None:
         if self._start_up and lifting.tables.reads:
-            self._start_up.check(lifting)
+            self._start_up.check(lifting, lifting.call.constant_tables)
             self.trusted |= dict.fromkeys(sorted(self._start_up.library))
             self.trusted["that writable tables stay as start-up leaves them"] = None
 
@@ -136,29 +165,25 @@ class Judge:
         return self._doubt(lifting, lifting.address, f"{stop} may depend on an operand")
 
     def _prove(self, lifting: Lifting, report: KernelReport) -> Finding | None:
-        """The code does not say what it works modulo. The likeliest modulus gives the finding."""
+        """The code does not say what it works modulo."""
         cone, contract = Cone(lifting.graph, lifting.outputs), lifting.call.contract
-        junk, likeliest = cone.of_kind(UNDEFINED), _own_prime(cone, contract) or self._q
-        finding = self._prove_claim(lifting, Claim(contract, likeliest, junk), report)
-        if finding and finding.verdict != "wrong" and contract.kind == "mul3" and likeliest != 3:
-            return self._prove_claim(lifting, Claim(contract, 3), report) and finding
-        return finding
-
-    def _prove_claim(self, lifting: Lifting, claim: Claim, report: KernelReport) -> Finding | None:
-        graph = lifting.graph
-        try:
-            with work.limited(work.Allowance(MAX_WORK, MAX_WORK_AT_ONCE, MAX_VALUES)):
-                prove_graph(claim, graph, lifting.outputs, set())
-        except Unproved as failure:
-            cause = failure.cause
-            if choice := _linker_choice(graph, Cone(graph, [failure.node])):
-                cause = f"the result may depend on {choice}"
-            return self._doubt(lifting, lifting.maker(failure.node), cause)
-        except work.Exhausted:
-            cause = "the proof would pass the checker's limit on work"
-            return self._doubt(lifting, lifting.maker(lifting.outputs[0]), cause)
-        report.method, report.trials = claim.method, claim.trials()
-        return None
+        moduli = [_own_prime(cone, contract) or self._q, *[3] * (contract.kind == "mul3")]
+        failures = []
+        for modulus in dict.fromkeys(moduli):
+            claim = Claim(contract, modulus, cone.of_kind(UNDEFINED))
+            if not (failure := _attempt(lifting, claim, report, thorough=False)):
+                return None
+            failures.append((failure, claim))
+        failures.sort(key=lambda each: -each[0].node)  # the one that got furthest comes first
+        best = failures[0][0]
+        if (finding := self._doubt(lifting, *_blamed(lifting, best))).verdict == "wrong":
+            return finding
+        for failure, claim in failures:
+            if failure.cause != _TOO_MUCH:
+                if not (again := _attempt(lifting, claim, report, thorough=True)):
+                    return None
+                best = again if claim is failures[0][1] else best
+        return self._finding("could not prove", *_blamed(lifting, best))
 
     def _doubt(self, lifting: Lifting, address: int, cause: str) -> Finding:
         # Only a trace that ran to its end shows that all the writable data it reads is fixed.
@@ -183,6 +208,28 @@ class Judge:
         )
 
 
+def _attempt(
+    lifting: Lifting, claim: Claim, report: KernelReport, thorough: bool
+) -> Unproved | None:
+    try:
+        with work.limited(work.Allowance(MAX_WORK, MAX_WORK_AT_ONCE, MAX_VALUES)):
+            prove_graph(claim, lifting.graph, lifting.outputs, set(), thorough)
+    except Unproved as failure:
+        return failure.with_traceback(None)  # which would keep the whole analysis
+    except work.Exhausted:
+        return Unproved(lifting.outputs[0], _TOO_MUCH)
+    report.method, report.trials = claim.method, claim.trials()
+    return None
+
+
+def _blamed(lifting: Lifting, failure: Unproved) -> tuple[int, str]:
+    """An instruction's address, and a cause."""
+    graph, cause = lifting.graph, failure.cause
+    if cause != _TOO_MUCH and (choice := _linker_choice(graph, Cone(graph, [failure.node]))):
+        cause = f"the result may depend on {choice}"
+    return lifting.maker(failure.node), cause
+
+
 def _linker_choice(graph: Words, cone: Cone) -> str | None:
     bases = (base for node in cone.of_kind(UNDEFINED) for base in graph.bases(node))
     blocks = (each.block if isinstance(each, Low) else each for each in bases)
@@ -191,10 +238,11 @@ def _linker_choice(graph: Words, cone: Cone) -> str | None:
 
 
 def _own_prime(cone: Cone, contract: Contract) -> int | None:
-    """That of a `switch`, which multiplies a quotient for each output. A wrong guess only fails."""
+    """That of a `switch`, which multiplies something for each output. A wrong guess only fails."""
     columns, sums = cone.columns, cone.of_kind(SUM)
-    ks = columns.k[sums][columns.kind[columns.operands[sums, 1]] == FLOOR]
+    ks = columns.k[sums]
     primes = range(4, WORD) if contract.kind == "mul3" else range(WORD, LONG_WORD // 2)
-    factors = Counter(map(abs, ks.tolist()))
-    frequent = (k for k, count in factors.most_common() if count >= len(cone.targets))
+    of_quotients = ks[columns.kind[columns.operands[sums, 1]] == FLOOR]
+    counts = (Counter(map(abs, each.tolist())).most_common() for each in (of_quotients, ks))
+    frequent = (k for each in counts for k, count in each if count >= len(cone.targets))
     return next((k for k in frequent if k in primes and isprime(k)), None)

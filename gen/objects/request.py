@@ -1,17 +1,21 @@
 """From a file or a spec's output, and the options, to the calls that are judged."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import get_args
 
 from .. import progress
-from ..contract import SINGLE, Contract
-from ..errors import Error
-from ..spec.model import Spec
+from ..contract import SINGLE, Contract, Kind, default_contract
+from ..errors import Error, Place
+from ..spec.model import Kernel, Spec
+from ..spec.rings import StandardRing
+from ..targets import DEFAULT
 from .aarch64 import Call, Image, load
 from .aarch64.call import ROLES, Role
 from .aarch64.image import MAX_BYTES
 from .aarch64.sections import Symbol
+from .conventions import Conventions, roles_by_name
 from .kernel import Judge
 from .symbols import find_kernel
 from .verdict import ProofReport, printable
@@ -31,6 +35,7 @@ class Request:
     kernel: str | None = None
     arguments: str | None = None
     length: int | None = None
+    conventions: Conventions = field(default_factory=Conventions)
 
     def calls(self) -> list[Call]:
         """Without their entries, which only the file knows."""
@@ -53,30 +58,42 @@ class Request:
             raise Error(cause, "Give the number of elements in each array, with its padding.")
         if length > degree and any(contract.shape != SINGLE for contract in contracts):
             raise Error("a kernel with a shape has no padding", "Leave out --length.")
-        return [Call(each, 0, length - degree, self._order(each)) for each in contracts]
+        usual = (Call(each, 0, length - degree, self._order(each)) for each in contracts)
+        return list(map(self.conventions.stated, usual))
 
     def _order(self, contract: Contract) -> tuple[Role, ...]:
         if self.arguments is None:
             return ROLES
-        names = [each.name for each in (contract.result, contract.left, contract.right)]
-        roles: dict[str, Role] = dict(zip([*ROLES, *names], ROLES * 2, strict=True))
-        words = self.arguments.replace(",", " ").split()
+        roles, words = roles_by_name(contract), self.arguments.replace(",", " ").split()
         if sorted(roles.get(word, "") for word in words) != sorted(ROLES):
             cause = f"the arguments {self.arguments!r} do not name each array once"
             raise Error(cause, "Give result, left and right in the function's order, with commas.")
         return tuple(roles[word] for word in words)
 
 
+def spec_of(ring: StandardRing, kernel: str | None, symbol: str | None) -> Spec:
+    """With the usual contracts and no chains. It has any kernel that the options name."""
+    known: tuple[Kind, ...] = get_args(Kind)
+    named = [each for each in known if each == kernel or (symbol or "").endswith(f"_{each}")]
+    place = Place(ring.name, 1)
+    kinds = named or (known if kernel else ring.kinds)
+    kernels = tuple(Kernel(default_contract(kind, ring.ring), (), place) for kind in kinds)
+    return Spec(ring.name, ring.ring, DEFAULT, kernels, place)
+
+
 def judge_file(path: str | os.PathLike[str], request: Request) -> ProofReport:
+    return judge_content(read_file(path), os.fspath(path), request)
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
     try:
         if not Path(path).is_file() and Path(path).exists():
             raise Error(f"{path}: this is not a file", "Name an object or an executable.")
         with open(path, "rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
+            return stream.read(MAX_BYTES + 1)
     except OSError as error:
         cause = f"{path}: cannot read this file: {error.strerror}"
         raise Error(cause, "Check the path and its permissions.") from None
-    return judge_content(content, os.fspath(path), request)
 
 
 def judge_content(content: bytes, name: str, request: Request) -> ProofReport:

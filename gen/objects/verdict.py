@@ -47,6 +47,7 @@ class KernelReport:
     trials: int | None = None
     instructions: int = 0
     stack_bytes: int = 0
+    conventions: list[str] = field(default_factory=list)  # the options with which it is proved
 
     @property
     def verdict(self) -> Verdict:
@@ -76,7 +77,14 @@ class ProofReport:
         return {"verdict": self.verdict, "error_bound": f"2^-{SECURITY}", **data}
 
     def __str__(self) -> str:
-        lines = [f"{self.file}: {self.verdict}", f"SHA-256 {self.sha256}"]
+        lines = [f"{self.file}: {self.verdict}"]
+        for kernel in self.kernels:
+            if options := " ".join(kernel.conventions):
+                lines.append(
+                    f"The product of {kernel.symbol} is right, and only a convention differs."
+                )
+                lines.append(f"  It is proved with {options}")
+        lines.append(f"SHA-256 {self.sha256}")
         lines += [line for kernel in self.kernels for line in kernel.lines()]
         if any(kernel.trials for kernel in self.kernels):
             lines.append(

@@ -65,7 +65,8 @@ def wrong_result(image: Image, call: Call, filled: Filled | None) -> Witness | N
         wrong = ((got - expected) % ring.q != 0) | (got < result.low) | (got > result.high)
         if wrong.any():
             at = wrong.argmax()
-            right_value = (expected[at] - result.low) % ring.q + result.low
+            least = max(result.low, -(ring.q // 2))
+            right_value = (expected[at] - least) % ring.q + least
             evidence = f"this input gives {result.name}[{at}] = {got[at]}, and not {right_value}:"
             return Witness(evidence, (_named(contract, f, g),))
     return None

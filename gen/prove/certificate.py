@@ -10,11 +10,14 @@ import numpy as np
 from ..collector import without_cycle_collection
 from .bulk import analyse_in_bulk
 from .cone import Cone
+from .endings import check_endings
 from .footprint import Footprint, footprints
-from .graph import CONSTANT, SATURATED, Interval, LaneGraph, unusable
+from .forms import Atom
+from .graph import CONSTANT, SATURATED, Interval, LaneGraph, Unproved, unusable
 from .identity import SECURITY, Claim
-from .lanewise import check_endings, find_lane, find_roots, find_variables
+from .lanewise import find_lane, find_roots, find_variables
 from .odd import analyse_odd
+from .ordinary import analyse_ordinary
 from .trace import Trace
 from .wrapping import analyse_wrapping
 
@@ -82,9 +85,12 @@ def _peaks(trace: Trace[Any], bounds: Mapping[int, Interval | None]) -> tuple[fl
 
 
 def prove_graph(
-    claim: Claim, graph: LaneGraph, outputs: list[int], watched: set[int]
+    claim: Claim, graph: LaneGraph, outputs: list[int], watched: set[int], thorough: bool = False
 ) -> dict[int, Interval | None]:
-    """The proof proper. Bounds the outputs, and those watched nodes that they depend on."""
+    """The proof proper. Bounds the outputs, and those watched nodes that they depend on.
+
+    If `thorough`, it takes the slower rules that no generated program needs.
+    """
     whole = Cone(graph, outputs)
     roots = find_roots(whole, 32 if claim.switched else 16)
     if claim.working % 2 and (roots[outputs] == outputs).any():  # they may end on long sums
@@ -94,11 +100,13 @@ def prove_graph(
     middle = Cone(graph, lanes, variables)
     known: dict[int, Interval] = {}
     moduli, shifts = [claim.working] * len(lanes), list[int]()
-    if claim.working % 2:
+    if claim.working % 2 and thorough:
+        lanes, known = _ordinary_lanes(claim, graph, variables, lanes, outputs)
+    elif claim.working % 2:
         problem = middle, variables, claim.working, watched
         known = analyse_in_bulk(*problem) or analyse_odd(*problem)
     else:
-        precisions, shifts = analyse_wrapping(middle, variables)
+        precisions, shifts = analyse_wrapping(middle, variables, thorough)
         moduli = [1 << precision for precision in precisions]
     multiples = claim.test(graph, lanes, moduli, shifts)
     ranges = [known.get(lane) or _whole_range(graph.nodes[lane][1]) for lane in lanes]
@@ -110,6 +118,22 @@ def prove_graph(
     if claim.working % 2:
         bounds.update({node: endings[node] for node in watched.intersection(endings)} | known)
     return bounds | {output: endings[output] for output in outputs}
+
+
+def _ordinary_lanes(
+    claim: Claim,
+    graph: LaneGraph,
+    variables: Mapping[int, Atom],
+    lanes: list[int],
+    outputs: list[int],
+) -> tuple[list[int], dict[int, Interval]]:
+    """With their bounds. An output that is bi-affine itself may stand in for a lane that is not."""
+    found = analyse_ordinary(Cone(graph, [*lanes, *outputs], variables), variables, claim.working)
+    known = {node: reach for node, reach in found.items() if not isinstance(reach, Unproved)}
+    for lane, output in zip(lanes, outputs, strict=True):
+        if isinstance(failure := found[lane], Unproved) and output not in known:
+            raise failure
+    return [lane if lane in known else end for lane, end in zip(lanes, outputs, strict=True)], known
 
 
 def _whole_range(bits: int) -> Interval:

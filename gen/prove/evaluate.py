@@ -68,6 +68,9 @@ def _apply(level: Level, table: NDArray[Any], row: NDArray[np.intp]) -> NDArray[
             b *= table.take(row[level.c], axis=0)
         b *= k.astype(table.dtype)
         values = np.add(a, b, out=b)
+    elif kind == FLOOR and s.max() >= 64:  # a long comparison or high product, which needs more
+        work.spend(work.TERM * a.size)
+        values = (a.astype(object) + k.astype(object) * b >> s.astype(object)).astype(np.int64)
     elif kind == FLOOR:
         values = a + k * b >> s
     elif kind == SATURATED:

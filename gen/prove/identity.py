@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import gcd
+from typing import NamedTuple
 
 import numpy as np
 from sympy import isprime
@@ -24,7 +25,13 @@ from .trace import REMEDY
 SECURITY = 128  # a wrong program passes with probability at most 2^-SECURITY
 WORD, LONG_WORD = 1 << 16, 1 << 32
 
-Multiple = tuple[int, int]  # a scale s and a modulus m: a lane is s P modulo m
+
+class Multiple(NamedTuple):
+    """A lane is scale P + offset, modulo the modulus."""
+
+    scale: int
+    offset: int
+    modulus: int
 
 
 class Claim:
@@ -78,7 +85,7 @@ class Claim:
 
     def products(self, lane: int, multiple: Multiple) -> range:
         """Values of P that stand for all it can take, both in the lane and modulo q."""
-        q, (scale, modulus) = self.contract.ring.q, multiple
+        q, (scale, _, modulus) = self.contract.ring.q, multiple
         period = modulus // gcd(modulus, scale)
         if period % q == 0:
             return range(period)
@@ -127,31 +134,32 @@ class Claim:
             _draw(self.samples(argument)[0], trials * n).reshape(-1, n)
             for argument, n in ((contract.left, sizes.left), (contract.right, sizes.right))
         )
-        # One fixed product, 1 times (1 + x + x^2 + ...), shows the scales before chance has a say.
-        # In a matrix, the ones are in the first column.
-        one, ones = np.zeros((1, sizes.left), np.int64), np.ones((1, sizes.right), np.int64)
+        # Two fixed products, 1 and 0 times (1 + x + x^2 + ...), show the scales and the offsets
+        # before chance has a say. In a matrix, the ones are in the first column.
+        one, ones = np.zeros((2, sizes.left), np.int64), np.ones((2, sizes.right), np.int64)
         one[0, :: sizes.left // contract.shape.rows] = 1
-        junk = {node: np.append(0, _draw(np.arange(2), trials)) for node in self.junk}
+        junk = {node: np.append([0, 0], _draw(np.arange(2), trials)) for node in self.junk}
         nodes, count = graph.nodes, len(lanes)
         wanted = Cone(graph, [*lanes, *(nodes[node][3] for node in shifts)])
         held = run(wanted, np.vstack([one, left]), np.vstack([ones, right]), junk)
-        for node, shifted in zip(shifts, held[1:, count:].T, strict=True):
+        for node, shifted in zip(shifts, held[2:, count:].T, strict=True):
             if (shifted % (1 << nodes[node][6])).any():
                 raise Unproved(node, "a shift drops bits that are not always zero")
         signs = self.lift(contract.left, one[0, :1]) * self.lift(contract.right, ones[0, :1])
-        scales = held[0, :count] * signs % moduli
+        offsets = held[1, :count] % moduli
+        scales = (held[0, :count] - offsets) * signs % moduli
         # Unless P is an integer, it is known only modulo q.
         known = np.array(moduli) if self.exact else np.gcd(moduli, contract.ring.q * scales)
         lifted = self.lift(contract.left, left), self.lift(contract.right, right)
         products = reference(contract, self.working, *lifted)
-        wrong = ((held[1:, :count] - scales * products) % known).any(axis=0)
+        wrong = ((held[2:, :count] - offsets - scales * products) % known).any(axis=0)
         if wrong.any():
             index = int(wrong.argmax())
             raise Unproved(
                 lanes[index],
                 f"coefficient {index} is not that of the product in {contract.ring}",
             )
-        return list(zip(scales.tolist(), known.tolist(), strict=True))
+        return list(map(Multiple, scales.tolist(), (offsets % known).tolist(), known.tolist()))
 
 
 def _draw(values: Integers, count: int) -> Integers:

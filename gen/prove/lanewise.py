@@ -1,24 +1,20 @@
-"""The two ends of a kernel, which are functions of one lane and are tried on its every value.
+"""The two ends of a kernel, which are functions of one lane.
 
 At the start a kernel that multiplies over the integers may centre each coefficient modulo q. At
 the end every kernel turns a multiple of the product into its representative in the output range.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from . import work
 from .cone import Cone, behind
-from .evaluate import Integers, as_type, evaluate
+from .evaluate import Integers, evaluate
 from .forms import JUNK, LEFT, RIGHT, Atom
-from .graph import CONSTANT, INPUT, SUM, ZERO, Interval, LaneGraph, Unproved
-from .identity import Claim, Multiple
-from .nodes import Indices, Node
-
-MAX_CASES, BATCH = 1 << 29, 1 << 14
-
-Shape = tuple[tuple[int, ...], ...]
+from .graph import CONSTANT, INPUT, SUM, ZERO, Interval, LaneGraph
+from .identity import Claim
+from .nodes import Indices
 
 
 def find_roots(cone: Cone, bits: int) -> Indices:
@@ -69,7 +65,7 @@ def find_variables(
             work.spend(len(tried.order) * len(raw), len(tried.order) * len(raw))
             tables = evaluate(tried, dict.fromkeys(atoms, raw), len(raw))
             matches = dict(zip(tried.targets, (tables == lifted).all(axis=1), strict=True))
-            reaches = _bounds(tried.targets, tables)
+            reaches = bounds_of(tried.targets, tables)
             variables |= {node: atoms[sources[node]] for node in sources if matches[twins[node]]}
             bounds |= {node: reaches[twins[node]] for node in sources}
         else:
@@ -90,88 +86,6 @@ def _twins(graph: LaneGraph, sources: Mapping[int, int]) -> dict[int, int]:
     return twins
 
 
-def check_endings(
-    claim: Claim,
-    graph: LaneGraph,
-    outputs: Sequence[int],
-    lanes: Sequence[int],
-    multiples: Sequence[Multiple],
-    ranges: Sequence[Interval],
-) -> dict[int, Interval]:
-    """Shows each output right, given that its lane is in range and holds that multiple of P.
-
-    Returns the bounds of the nodes from lane to output, with outputs as C reads them.
-    """
-    alike: dict[tuple[Multiple, Shape], list[tuple[list[int], int, Interval]]] = {}
-    for output, lane, held, reach in zip(outputs, lanes, multiples, ranges, strict=True):
-        ending = behind(graph, output, {lane})
-        alike.setdefault((held, _shape(ending, lane)), []).append((list(ending), lane, reach))
-    bounds: dict[int, Interval] = {}
-    jobs = []
-    for (held, _), group in alike.items():
-        lows, highs = zip(*(reach for _, _, reach in group), strict=True)
-        jobs.append((*group[0][:2], held, (min(lows), max(highs))))
-    work.spend(sum(_cost(claim, *job) for job in jobs), BATCH * max(len(s) for _, s in alike))
-    for job, group in zip(jobs, alike.values(), strict=True):
-        tables = _tabulate(claim, graph, *job)
-        for nodes, _, _ in group:
-            bounds.update(zip(nodes, tables, strict=True))
-    return bounds
-
-
-def _shape(ending: Mapping[int, Node], lane: int) -> Shape:
-    """Equal for two endings only if they are the same function of their lanes, node by node."""
-    number = {node: position for position, node in enumerate(ending)}
-    return tuple(
-        (bits,) if node == lane else (kind, bits, number[a], number[b], number[c], k, s)
-        for node, (kind, bits, a, b, c, k, s) in ending.items()
-    )
-
-
-def _cost(claim: Claim, nodes: Sequence[int], lane: int, held: Multiple, reach: Interval) -> int:
-    """Of `_tabulate`, which refuses more than MAX_CASES by itself."""
-    cases = len(claim.products(lane, held)) * ((reach[1] - reach[0]) // held[1] + 1)
-    return (cases + work.NODE) * len(nodes) if cases <= MAX_CASES else 0
-
-
-def _tabulate(
-    claim: Claim, graph: LaneGraph, nodes: Sequence[int], lane: int, held: Multiple, reach: Interval
-) -> list[Interval]:
-    """Tries one ending on every possible value of its lane, and bounds each of its nodes."""
-    result, q, output = claim.contract.result, claim.contract.ring.q, nodes[-1]
-    steps, ends = Cone(graph, nodes, [lane]), []
-    for values, products in _cases(claim, lane, held, reach):
-        tables = evaluate(steps, {lane: values}, len(values))
-        got = tables[-1] = as_type(tables[-1], result.ctype)
-        wrong = ((got - products) % q != 0) | (got < result.low) | (got > result.high)
-        if wrong.any():
-            at = wrong.argmax()
-            raise Unproved(
-                output,
-                f"a lane of {values[at]} ends as {got[at]}, and the result must be"
-                f" {products[at] % q} modulo {q} and within {result.low}..{result.high}",
-            )
-        ends += [tables.min(axis=1), tables.max(axis=1)]
-    return list(_bounds(nodes, np.array(ends).T).values())
-
-
-def _cases(
-    claim: Claim, lane: int, held: Multiple, reach: Interval
-) -> Iterator[tuple[Integers, Integers]]:
-    """Batches of each value within `reach` that is the multiple of a possible P, and of that P."""
-    (scale, modulus), every = held, claim.products(lane, held)
-    turns = (reach[1] - reach[0]) // modulus + 1
-    if len(every) * turns > MAX_CASES:
-        raise Unproved(lane, f"a lane of {reach[0]}..{reach[1]} has too many values to try")
-    for start in range(every.start, every.stop, BATCH):
-        products = np.arange(start, min(start + BATCH, every.stop))
-        least, stride = (scale * products - reach[0]) % modulus + reach[0], BATCH // len(products)
-        for first in range(0, turns, stride):
-            values = least + modulus * np.arange(first, min(first + stride, turns))[:, None]
-            if (within := values <= reach[1]).any():
-                yield values[within], np.broadcast_to(products, values.shape)[within]
-
-
-def _bounds(nodes: Sequence[int], tables: Integers) -> dict[int, Interval]:
+def bounds_of(nodes: Sequence[int], tables: Integers) -> dict[int, Interval]:
     ends = zip(tables.min(axis=1).tolist(), tables.max(axis=1).tolist(), strict=True)
     return dict(zip(nodes, ends, strict=True))

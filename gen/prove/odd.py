@@ -127,7 +127,7 @@ class _Analysis:
         """The value of a lane that must be a polynomial in the operands modulo q."""
         value = self.values.get(node) or self.value(node)
         if value[3] & DIRTY:
-            raise blame(value[0], self.q)
+            raise blame(node, value[0], self.q)
         return value
 
     def _product(self, node: int, b: int, c: int) -> Form:

@@ -3,17 +3,13 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from math import gcd
+from typing import cast
 
-import numpy as np
-
-from . import work
 from .forms import DIRTY, ONE, Atom, Form, measure, plus
 from .graph import Interval, Unproved
-
-MAX_TABLE = 1 << 16
+from .jointly import MAX_TABLE, Formula, hull_of_floors
 
 Value = tuple[Form, int, int, int]  # a form that equals the lane, its bounds and its degree
-Formula = tuple[int, int, int]  # k, e and s in (k x + e) >> s
 
 
 @dataclass(slots=True, eq=False)
@@ -37,14 +33,14 @@ class Wrapped(Atom):
     reach: Interval
 
 
-def blame(form: Form, q: int) -> Unproved:
-    """Why a form is not a polynomial in the operands."""
+def blame(node: int, form: Form, q: int) -> Unproved:
+    """Why the node's form is not a polynomial in the operands."""
     atom = next(atom for atom, c in form.items() if c % q and atom.degree & DIRTY)
     if isinstance(atom, Wrapped):
         (low, high), room = atom.reach, f"{atom.bits} bits hold {atom.low}..{atom.high}"
         return Unproved(atom.node, f"a lane may reach {low}..{high}, and {room}")
-    assert isinstance(atom, Quotient)
-    return Unproved(atom.node, f"a rounded quotient does not cancel modulo {q}")
+    maker = atom.node if isinstance(atom, Quotient) else node
+    return Unproved(maker, f"a rounded quotient does not cancel modulo {q}")
 
 
 def floor(q: int, node: int, value: Value, formula: Formula) -> Atom:
@@ -55,7 +51,7 @@ def floor(q: int, node: int, value: Value, formula: Formula) -> Atom:
         if k == 1 and x == {inner: 1} and type(inner) is Quotient and inner.formula:
             k, first_e, first_s = inner.formula  # a quotient of a quotient is one quotient
             return floor(q, node, inner.x, (k, first_e + (e << first_s), first_s + s))
-        return Quotient(least, most, DIRTY, node, 1, *_of_quotients(q, x, formula), None)
+        return Quotient(least, most, DIRTY, node, 1, *_of_quotients(q, node, x, formula), None)
     if e == 0 and k == 1 and _divisible(x, s):
         return Atom(least, most, degree)  # Montgomery: x times the inverse of 2^s
     if c == 0 and k == 1 and (factor := gcd(*(n for t, n in x.items() if t is not ONE))) > 1:
@@ -76,17 +72,17 @@ def _barrett(q: int, formula: Formula, low: int, high: int) -> tuple[int, int, i
     return least + e >> s, most + e >> s, c, *_remainder(q, error, e, s)
 
 
-def _of_quotients(q: int, estimates: Form, formula: Formula) -> tuple[Value, Atom]:
+def _of_quotients(q: int, node: int, estimates: Form, formula: Formula) -> tuple[Value, Atom]:
     """The x and the r of a sum of quotients that had s bits to spare."""
     k, e, s = formula
     multiple: Form = {}
     errors: Form = {}
     for atom, n in estimates.items():
         if type(atom) is not Quotient or atom.r.degree & DIRTY:
-            raise blame(estimates, q)
+            raise blame(node, estimates, q)
         multiple, errors = plus(multiple, k * n * atom.c, atom.x[0]), errors | {atom.r: k * n}
     if not multiple or any(n % (1 << s) for n in multiple.values()):
-        raise blame(estimates, q)
+        raise blame(node, estimates, q)
     x = {atom: n >> s for atom, n in multiple.items()}
     value = x, *measure(x, q)
     return value, Atom(*_remainder(q, measure(errors, q)[:2], e, s), value[3])
@@ -131,25 +127,15 @@ def plus_multiple(q: int, base: Form, k: int, term: Form) -> Form:
     base = plus(base, k, others)
     for family in families.values():
         x, low, high, degree = family[0][0].x
-        base = plus(base, sum(n * atom.c for atom, n in family), x)
-        if len(family) > 1 and high - low < MAX_TABLE:  # then each has a formula
-            terms = tuple((n, atom.c, atom.formula) for atom, n in family)
-            base = plus(base, -1, {Atom(*_remainders(q, terms, low, high), degree): 1})
+        base = plus(base, slope := sum(n * atom.c for atom, n in family), x)
+        if len(family) > 1 and high - low < MAX_TABLE:  # their errors may offset
+            terms = tuple((-q * n, cast(Formula, atom.formula)) for atom, n in family)
+            reach = hull_of_floors(slope, terms, low, high)
+            base = plus(base, -1, {Atom(*reach, degree): 1})
         else:
             for atom, n in family:
                 base = plus(base, -n, {atom.r: 1})
     return base
-
-
-@lru_cache(maxsize=4096)
-def _remainders(
-    q: int, terms: tuple[tuple[int, int, Formula], ...], low: int, high: int
-) -> Interval:
-    """Bounds a sum of several remainders of one x by trying it, as their errors may offset."""
-    work.spend(2 * work.TERM * len(terms) * (high - low))
-    x = np.arange(high - low + 1).astype(object) + low
-    total = sum(n * (c * x - q * (k * x + e >> s)) for n, c, (k, e, s) in terms)
-    return np.min(total), np.max(total)
 
 
 def _scaled(k: int, low: int, high: int) -> Interval:

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from .cone import Cone
 from .forms import NOT_BILINEAR, Atom
 from .graph import AND, CONSTANT, FLOOR, PRODUCT, SUM, Unproved, unusable
+from .spoiled import MOST, precisions_with_errors
 
-MOST = 16
 
-
-def analyse_wrapping(cone: Cone, variables: Mapping[int, Atom]) -> tuple[list[int], list[int]]:
+def analyse_wrapping(
+    cone: Cone, variables: Mapping[int, Atom], thorough: bool = False
+) -> tuple[list[int], list[int]]:
     """Each node is congruent to a polynomial modulo 2^precision, if every shift drops only zeros.
 
     The cone's leaves are the variables. Returns the precision of each target, and those shifts.
@@ -21,7 +22,7 @@ def analyse_wrapping(cone: Cone, variables: Mapping[int, Atom]) -> tuple[list[in
     known = columns.kind == CONSTANT
     degrees, precisions = np.zeros(size, np.uint8), np.full(size, MOST, np.int16)
     degrees[list(variables)] = [atom.degree for atom in variables.values()]
-    squares = np.zeros(size, bool)
+    squares, spoiled = np.zeros((2, size), bool)
     for kind, bits, nodes, a, b, c, k, s in cone.levels:
         if kind in (SUM, PRODUCT):
             squares[nodes] = degrees[b] & degrees[c]
@@ -35,6 +36,10 @@ def analyse_wrapping(cone: Cone, variables: Mapping[int, Atom]) -> tuple[list[in
             precision = np.full(len(nodes), MOST * (kind == CONSTANT))
         precisions[nodes] = np.maximum(np.minimum(precision, bits), 0)
         degrees[nodes] = degrees[a] | degrees[b] | degrees[c]
+        spoiled[nodes] = (precisions[nodes] < MOST) | spoiled[a] | spoiled[b] | spoiled[c]
+    if thorough:
+        finer = precisions_with_errors(cone.graph, np.flatnonzero(spoiled).tolist())
+        precisions[list(finer)] = list(finer.values())
     if (faulty := squares | (precisions == 0)).any():
         node = int(faulty.argmax())  # the oldest, whose operands are sound
         kind = int(columns.kind[node])

@@ -24,7 +24,6 @@ POWER_LIMIT = 2**16
 MAX_SIDE, MAX_MATRIX = 16, 2**14  # of a shape: polynomials in a line, and coefficients in all
 
 _Q_RULE = f"Use an odd prime below {PRIME_LIMIT} or a power of two up to {POWER_LIMIT}."
-_TYPE_RANGES = {"int8_t": (-128, 127), "int16_t": (-32768, 32767), "uint16_t": (0, 65535)}
 
 
 def _check_q(q: int) -> int:
@@ -217,21 +216,28 @@ def _ranged(operand: Argument, ranges: Node) -> Argument:
     node = ranges.parts.get(operand.name)
     if node is None:
         return operand
-    subject = f"the range of {operand.name}"
-    remedy = f"Write `{operand.name}: [low, high]`."
-    if not isinstance(node.data, list) or len(node.data) != 2:
-        raise SpecError(f"{subject} must be a list of two numbers", remedy, node.place)
     try:
-        low, high = map(read_integer, node.data)
+        return read_range(operand, node.data, f"Write `{operand.name}: [low, high]`.")
     except Invalid as error:
-        raise SpecError(f"{subject}: {error}", error.remedy, node.place) from None
+        raise SpecError(str(error), error.remedy, node.place) from None
+
+
+def read_range(argument: Argument, ends: object, remedy: str) -> Argument:
+    """With these bounds. The remedy says how to write them."""
+    subject = f"the range of {argument.name}"
+    if not isinstance(ends, list | tuple) or len(ends) != 2:
+        raise Invalid(f"{subject} must be a list of two numbers", remedy)
+    try:
+        low, high = map(read_integer, ends)
+    except Invalid as error:
+        raise Invalid(f"{subject}: {error}", error.remedy) from None
     if low > high:
-        raise SpecError(f"{subject} is empty: {low} is above {high}", remedy, node.place)
-    least, most = _TYPE_RANGES[operand.ctype]
-    if low < least or high > most:
-        cause = f"{subject}, {low}..{high}, does not fit its type, {operand.ctype}"
-        raise SpecError(cause, f"Keep it within {least}..{most}.", node.place)
-    return replace(operand, low=low, high=high)
+        raise Invalid(f"{subject} is empty: {low} is above {high}", remedy)
+    whole = argument.widest
+    if low < whole.low or high > whole.high:
+        cause = f"{subject}, {low}..{high}, does not fit its type, {argument.ctype}"
+        raise Invalid(cause, f"Keep it within {whole.low}..{whole.high}.")
+    return replace(argument, low=low, high=high)
 
 
 def read_steps(steps: Iterable[str]) -> Chain:

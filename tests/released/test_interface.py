@@ -16,7 +16,11 @@ RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text(encod
 
 @pytest.mark.parametrize("part", RELEASED)
 def test_nothing_is_gone(part):
-    assert sorted(set(RELEASED[part]) - set(PARTS[part]())) == []
+    facts = set(PARTS[part]())
+    for fact in RELEASED[part]:
+        subject, requires, _ = fact.partition(" requires ")
+        needs_less = requires and f"{subject} requires []" in facts
+        assert fact in facts or needs_less
 
 
 def test_a_function_outlives_the_import_of_its_folder():

@@ -108,14 +108,19 @@ def less(g: Words, a: Word, b: Word, is_signed: bool = True) -> Word:
     if not is_signed:
         top = known(signed(1 << bits - 1, bits), size)
         return less(g, add(g, a, top), add(g, b, top))
-    if size < 8:
-        x, y = g.node(a), g.node(b)
-        terms = (g.constant(-g.constants[y]), 1, x) if y in g.constants else (x, -1, y)
-        return g.word(g.floor(bits, *terms, bits), size)
-    # Half the difference cannot overflow.
-    halves = add(g, shift_right(g, a, 1, True), shift_right(g, b, 1, True), -1)
-    borrow = low_bits(g, both(g, invert(g, a), b), 1)
-    return shift_right(g, add(g, halves, borrow, -1), bits - 1, True)
+    x, y = g.node(a), g.node(b)
+    negates = g.constants.get(y, -1 << 63) != -1 << 63
+    terms = (g.constant(-g.constants[y]), 1, x) if negates else (x, -1, y)
+    return g.word(g.floor(bits, *terms, bits), size)
+
+
+def high_product(g: Words, a: Word, factor: int, is_signed: bool) -> Word:
+    """The upper 64 bits, where the factor is given as signed."""
+    x = g.node(a)
+    high = g.floor(64, ZERO, factor, x, 64)
+    if not is_signed:  # each factor that looks negative is 2^64 more
+        high = g.sum(64, g.sum(64, high, -factor, g.floor(64, ZERO, 1, x, 63)), int(factor < 0), x)
+    return g.word(high, 8)
 
 
 def is_zero(g: Words, a: Word) -> Word:

@@ -16,6 +16,9 @@ class Call:
     padding: int  # elements after each array's own, where the operands hold zeros
     order: tuple[Role, ...] = ROLES
     shared: Role | None = None  # the operand whose array is also the result
+    writes_padding: bool = False  # whether it may store zeros over that of the operands
+    in_place: bool = True  # whether the result may be an operand
+    constant_tables: bool = False  # whether only constructors write to the data that it reads
 
     def argument(self, role: Role) -> Argument:
         contract = self.contract

@@ -1,6 +1,6 @@
 """What a kernel may touch: its arrays, its own stack, and the file's tables."""
 
-from .call import ROLES, Call
+from .call import ROLES, Call, Role
 from .stops import Fault, NotPublic, Refusal, Stop
 from .tables import Tables
 from .words import Word, Words
@@ -21,7 +21,7 @@ class Memory:
         self._written = bytearray(len(self._arrays.get("result", ())))
         self._stack, self._sp = [_UNWRITTEN] * MAX_STACK, 0
         self.stack_used = self.stack_freed = 0
-        self.input_writes: list[str] = []
+        self.input_writes: list[str] = []  # but for those that the call allows
         self.read_late: set[str] = set()  # operands that sharing the result's array would change
 
     def move_stack(self, node: int) -> None:
@@ -70,7 +70,10 @@ class Memory:
             self._written[start : start + size] = b"\1" * size
         elif self._call and base in ("left", "right"):
             self.read_late.add(base)
-            self.input_writes.append(_describe_write(self._call, base == "right", start, size))
+            role = ROLES[1 + (base == "right")]
+            padding = self._call.size(role) * self._call.element_size(role)
+            if not (self._call.writes_padding and start >= padding and not any(word)):
+                self.input_writes.append(_describe_write(self._call, role, start, size))
 
     def note_copy(self, target: int, source: int) -> None:
         """A memcpy from an operand to the result would overlap if they shared an array."""
@@ -122,8 +125,7 @@ def _arrays(graph: Words, call: Call) -> dict[str, list[int]]:
     return arrays
 
 
-def _describe_write(call: Call, right: bool, start: int, size: int) -> str:
-    role = ROLES[1 + right]
+def _describe_write(call: Call, role: Role, start: int, size: int) -> str:
     first, last = (at // call.element_size(role) for at in (start, start + size - 1))
     part = "the padding of " if first >= call.size(role) else ""
     return f"it writes to {part}the input {call.argument(role).name}, at elements {first}..{last}"

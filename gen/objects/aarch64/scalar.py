@@ -6,7 +6,7 @@ from ...prove.graph import signed
 from . import bits
 from .cpu import OPPOSITES, Cpu, Flags, Table
 from .decode import ZERO_REGISTER, Computed, General, Modified
-from .words import NEAR, Word, Words, cut, known
+from .words import NEAR, Word, Words, cut, is_known, known
 
 SCALAR = Table()
 means = SCALAR.means
@@ -119,11 +119,13 @@ def extract(cpu: Cpu, _: str, d: General, high: General, low: General, start: in
 def bit_field(cpu: Cpu, name: str, d: General, source: General, start: int, width: int) -> None:
     g, word, spare = cpu.graph, cpu.get(source), 8 * d.size - width
     origin, target = (start, 0) if "x" in name else (0, start)
-    word = bits.shift_right(g, word, origin, True)
-    if name.startswith("s"):
+    if origin % 8 == 0 and width in (8, 16, 32):  # which leaves out the lanes beside it
+        word = bits.extend(g, word[origin // 8 :][: width // 8], d.size, name.startswith("s"))
+    elif name.startswith("s"):
+        word = bits.shift_right(g, word, origin, True)
         word = bits.shift_right(g, bits.shift_left(g, word, spare), spare, True)
     else:
-        word = bits.low_bits(g, word, width)
+        word = bits.low_bits(g, bits.shift_right(g, word, origin, True), width)
     word = bits.shift_left(g, word, target)
     if name.startswith("b"):
         others = known(~((1 << width) - 1 << target), d.size)
@@ -144,18 +146,19 @@ def multiply(cpu: Cpu, name: str, d: General, x: General, y: General, base: Any 
     cpu.put(d, _promote(g, g.word(product, d.size)))
 
 
-@means("sdiv udiv smulh umulh")
+@means("smulh umulh")
+def multiply_high(cpu: Cpu, name: str, d: General, *sources: General) -> None:
+    other, factor = sorted(map(cpu.get, sources), key=is_known)
+    value = signed(cpu.graph.constant_only(factor, f"a factor of {name}"), 64)
+    cpu.put(d, bits.high_product(cpu.graph, other, value, name[0] == "s"))
+
+
+@means("sdiv udiv")
 def divide(cpu: Cpu, name: str, d: General, *sources: General) -> None:
-    if "div" in name:
-        x, y = (cpu.graph.public(cpu.get(each), "a division") for each in sources)
-    else:
-        x, y = (cpu.graph.constant_only(cpu.get(each), f"a factor of {name}") for each in sources)
+    x, y = (cpu.graph.public(cpu.get(each), "a division") for each in sources)
     if name.startswith("s"):
         x, y = signed(x, 8 * d.size), signed(y, 8 * d.size)
-    if "div" in name:
-        cpu.put(d, known(abs(x) // abs(y) * (-1 if x * y < 0 else 1) if y else 0, d.size))
-    else:
-        cpu.put(d, known(x * y >> 64, 8))
+    cpu.put(d, known(abs(x) // abs(y) * (-1 if x * y < 0 else 1) if y else 0, d.size))
 
 
 @means("clz rbit")

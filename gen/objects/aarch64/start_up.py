@@ -16,6 +16,7 @@ from .stops import Refusal, Stop, Unfixed
 from .tables import Filled
 
 _SETTING_UP = 2000  # a trace's effort before its first instruction
+_UNLESS = ". If it is never changed, add --constant-tables"
 
 Reads = dict[tuple[int, int], int]
 
@@ -54,13 +55,16 @@ class StartUp:
             )
         self._references = References(image, self.filled)
 
-    def check(self, kernel: Trace) -> None:
-        """Raises Unfixed if it has read what is not fixed, and leaves it at that instruction."""
+    def check(self, kernel: Trace, left_alone: bool) -> None:
+        """Raises Unfixed if it has read what is not fixed, and leaves it at that instruction.
+
+        With `left_alone`, the user vouches for all code but the constructors.
+        """
         search = _Search(self._image, self._references, self._constructors, kernel)
         for extent, reads in search.by_variable(kernel.tables.reads).items():
             (first, _), address = next(iter(reads.items()))
             last, kernel.address = kernel.address, address
-            if doubt := next(search.doubts(extent, reads), None):
+            if doubt := next(search.doubts(extent, reads, left_alone), None):
                 raise Unfixed(f"it reads the writable {self._image.describe(first)}, {doubt}")
             kernel.address = last
 
@@ -105,19 +109,20 @@ class _Search:
                 start = extent.stop
         return grouped
 
-    def doubts(self, extent: range, reads: Reads) -> Iterator[str]:
+    def doubts(self, extent: range, reads: Reads, left_alone: bool) -> Iterator[str]:
         """Each ends a sentence about the variable. Only the first is meant to be taken."""
         image, pending = self._image, [("which", extent, reads)]
         while pending:
             subject, extent, reads = pending.pop()
             used = sorted({at for start, size in reads for at in range(start, start + size)})
-            if any(_meets(used, span) for span in self._exported[extent]):
-                yield f"{subject} other files may change"
+            if not left_alone and any(_meets(used, span) for span in self._exported[extent]):
+                yield f"{subject} other files may change{_UNLESS}"
             places = [place for place, span in self._references.to(extent) if _meets(used, span)]
             for place in self._origins([*self._filled_by[extent], *places]):
                 if not (constructor := self._constructors.get(place)):
                     holder = "" if image.code(place) else "a pointer at "
-                    yield f"{subject} may be changed through {holder}{image.describe(place)}"
+                    way = f"{holder}{image.describe(place)}{_UNLESS}"
+                    yield from [f"{subject} may be changed through {way}"] * (not left_alone)
                 elif constructor.failure:
                     yield f"{subject} is left to a constructor, and {constructor.failure}"
                 elif place not in self._seen_constructors:
