@@ -226,6 +226,26 @@ def prove_object(
     return proving.kernels(spec, (ring, q, modulus), file, described, conventions, options)
 
 
+def prove_kem(
+    scheme: str,
+    file: StrPath | None = None,
+    *,
+    spec: StrPath | None = None,
+    prefix: str | None = None,
+    cc: str | None = None,
+    cflags: str | None = None,
+    target: str | None = None,
+    effort: Effort = "full",
+) -> ProofReport:
+    """Judge what depends on the secrets of a KEM in a compiled AArch64 file, and its accesses.
+
+    With no file, it builds the KEM in memory and compiles that with `cc` and `cflags`.
+    """
+    from . import proving
+
+    return proving.kem(scheme, file, spec, prefix, proving.Building(cc, cflags, target, effort))
+
+
 def benchmark_kem(
     scheme: str,
     *,

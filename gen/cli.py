@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from . import api
 from .collector import collect_seldom
@@ -30,6 +31,7 @@ BROKEN_PIPE = 141  # 128 + SIGPIPE
 _SEVERAL = "Override the spec's own. `all`, or a list with commas, puts several in one output."
 
 _CHECK = "Write nothing; exit 1 if output is stale or missing."
+_OF_KEM_PROOFS = {"spec", "prefix", "cc", "cflags", "target", "effort"}
 
 Paths = tuple[str, ...]
 T = TypeVar("T")
@@ -285,6 +287,8 @@ def bench(
 @commands.command()
 @click.argument("file", required=False)
 @click.option("--spec", metavar="FILE", help="A spec file, or a name from `ntrugen list`.")
+@click.option("--kem", "scheme", metavar="SCHEME", help="Follow the secrets of a whole KEM.")
+@click.option("--prefix", metavar="P", help="With --kem, its C names start with P_.")
 @click.option("--ring", metavar="NAME", help="In place of a spec, a standard ring.")
 @click.option("--q", metavar="Q", help="With --modulus, a ring that has no name.")
 @click.option("--modulus", metavar="POLYNOMIAL", help='Monic, such as "x^701 - x - 1".')
@@ -309,13 +313,23 @@ def bench(
 @_target_option("With no FILE, what to build for.")
 @_effort_option("full")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-def prove(file: str | None, spec: str | None, as_json: bool, **options: Any) -> None:
-    """Prove the kernels in a compiled AArch64 object or static executable.
+def prove(file: str | None, scheme: str | None, as_json: bool, **options: Any) -> None:
+    """Prove the kernels in an AArch64 object or static executable, or a KEM's constant time.
 
-    With no FILE, it builds the spec and compiles that. The exit code is 0 for proved, 1 for wrong
-    and 3 for could not prove.
+    With no FILE, it builds the spec or the KEM and compiles that. The exit code is 0 for proved, 1
+    for wrong and 3 for could not prove.
     """
-    report = _run(api.prove_object, spec, file, **options)
+    work: Callable[..., Any] = (
+        api.prove_object if scheme is None else partial(api.prove_kem, scheme)
+    )
+    taken = options.keys() - {"prefix"} if scheme is None else _OF_KEM_PROOFS
+    context = click.get_current_context()
+    for each in context.command.params:
+        is_given = context.get_parameter_source(each.name or "") != ParameterSource.DEFAULT
+        if is_given and each.name in options.keys() - taken:
+            how = "needs" if scheme is None else "does not go with"
+            raise click.UsageError(f"{(each.secondary_opts or each.opts)[0]} {how} --kem.")
+    report = _run(work, file=file, **{name: options[name] for name in taken})
     click.echo(json.dumps(report.as_dict()) if as_json else str(report))
     sys.exit({"proved": 0, "wrong": FAILED, "could not prove": UNPROVED}[report.verdict])
 

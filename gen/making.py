@@ -59,7 +59,7 @@ def kem_of(
     name: str, spec: StrPath | None, target: str | None, prefix: str | None, effort: Effort
 ) -> Kem:
     target, prefix = read_options(target, prefix, effort)
-    scheme, loaded = _scheme_with_spec(name, spec)
+    scheme, loaded = scheme_with_spec(name, spec)
 
     from .kem.folder import generate_kem
 
@@ -88,7 +88,7 @@ def kem_files(request: KemRequest) -> dict[str, str]:
     wanted = request.target or ("all" if host else None)
     several = wanted if names_several(wanted) else None
     target, prefix = read_options(None if several else wanted, request.prefix, effort)
-    scheme, spec = _scheme_with_spec(request.scheme, request.spec)
+    scheme, spec = scheme_with_spec(request.scheme, request.spec)
     spec = limited(spec, request.max_code)
 
     from .kem.bundled import bundled_kem
@@ -116,7 +116,7 @@ def kem_in(folder: Path, request: KemRequest) -> tuple[dict[Path, bytes], list[P
     return files, left_over(folder, request.scheme, files)
 
 
-def _scheme_with_spec(name: str, spec: StrPath | None) -> tuple[Scheme, Spec]:
+def scheme_with_spec(name: str, spec: StrPath | None) -> tuple[Scheme, Spec]:
     from .kem.schemes import scheme_named
     from .spec.files import bundled, load
 
@@ -193,7 +193,7 @@ def modelled_kem(
     from .kem.benchmark import measure_kem, unmodelled
     from .toolchain.tools import require_packages
 
-    name = read_options(target, None, effort)[0] or _scheme_with_spec(scheme, spec)[1].target
+    name = read_options(target, None, effort)[0] or scheme_with_spec(scheme, spec)[1].target
     if has_model := target_named(name).on_aarch64:
         require_packages("the benchmark runs in an emulator", "unicorn", "capstone", "elftools")
     kem = kem_of(scheme, spec, target, None, effort)

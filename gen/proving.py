@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import making, progress
 from .effort import Effort
 from .errors import Error
+from .kem.schemes import OPERATIONS
 from .options import StrPath, read_options
 from .spec import load
 from .spec.rings import read_ring
@@ -15,8 +17,10 @@ from .targets import target_named
 from .toolchain.tools import require_packages
 
 if TYPE_CHECKING:
+    from .kem.schemes import Scheme
     from .objects import ProofReport
     from .objects.compiling import Compilation
+    from .objects.kem import Operation
 
 
 class Building(NamedTuple):
@@ -76,6 +80,45 @@ def kernels(
     progress.begin(f"Compiling with {compilation.compiler.name}")
     files = generated.files
     return judge_content(compilation.run(files), compilation.describe(files), request)
+
+
+def kem(
+    name: str, file: StrPath | None, spec: StrPath | None, prefix: str | None, building: Building
+) -> ProofReport:
+    _require_packages()
+    from .objects.kem import judge_kem
+    from .objects.request import read_file
+
+    scheme, loaded = making.scheme_with_spec(name, spec)
+    names, operations = (
+        read_options(None, prefix, building.effort)[1] or name,
+        operations_of(scheme),
+    )
+    if file is not None:
+        building.refuse_for(file)
+        return judge_kem(read_file(file), os.fspath(file), names, operations)
+    target, compilation = building.prepared(loaded.target)
+    compilation, files = compilation.with_headers()
+    request = making.KemRequest(name, spec, target, prefix, building.effort, single_file=True)
+    files |= making.kem_files(request)
+    progress.begin(f"Compiling with {compilation.compiler.name}")
+    return judge_kem(compilation.run(files), compilation.describe(files), names, operations)
+
+
+def operations_of(scheme: Scheme) -> list[Operation]:
+    from .objects.aarch64.labels import Array
+    from .objects.kem import Operation
+
+    return [
+        Operation(
+            kind,
+            tuple(
+                Array(name, scheme.array_bytes[name], name in results) for name in results + inputs
+            ),
+            "invert_mod3" if (scheme.family, kind) == ("sntrup", "keypair") else None,
+        )
+        for kind, (results, inputs) in OPERATIONS.items()
+    ]
 
 
 def _require_packages() -> None:

@@ -15,6 +15,7 @@ CHECKS = {
     "objects": ["--all"],
     "meanings": [],
     "object_mutants": [],
+    "kem_proofs": ["--all"],
     "kem_matrix": ["--all"],
     "traces": ["--all"],
     "kem_figures": [],

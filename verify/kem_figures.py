@@ -5,8 +5,8 @@ It needs the packages that .ci/run installs.
 
 from functools import partial
 
-from ntrugen.kem.benchmark import OPERATIONS, measure_kem, published_cycles
-from ntrugen.kem.schemes import schemes
+from ntrugen.kem.benchmark import measure_kem, published_cycles
+from ntrugen.kem.schemes import OPERATIONS, schemes
 from verify.kem_matrix import built
 from verify.memo import ROOT, remembered, sources
 from verify.pool import each

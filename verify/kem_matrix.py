@@ -11,12 +11,13 @@ import traceback
 from functools import cache, partial
 from itertools import product
 
-from ntrugen.kem.emulated import HOST_FUNCTIONS, EmulatedKem, Host, written
+from ntrugen.kem.emulated import EmulatedKem, written
 from ntrugen.kem.folder import Kem, generate_kem
 from ntrugen.kem.schemes import schemes
 from ntrugen.spec import load
 from ntrugen.toolchain.compilers import Compiler
 from ntrugen.toolchain.emulator import Crash
+from ntrugen.toolchain.primitives import HOST_FUNCTIONS, Host
 from ntrugen.toolchain.tools import run
 from tests.support.kem_answers import check_known_answers, key_stream
 from tests.support.kem_checks import check_against_model, small_factor

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from ntrugen.bench.records import record_for
 from ntrugen.kem.benchmark import measure_kem
-from ntrugen.kem.emulated import EmulatedKem, Host, written
+from ntrugen.kem.emulated import EmulatedKem, written
 from ntrugen.kem.folder import Kem
 from ntrugen.kem.schemes import schemes
 from ntrugen.making import KemRequest, kem_files
+from ntrugen.toolchain.primitives import Host
 from ntrugen.toolchain.tools import run
 from ntrugen.toolchain.workspace import folder_with
 from tests.support.kem_answers import check_known_answers, key_stream

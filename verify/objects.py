@@ -1,7 +1,8 @@
 """Prove compiled kernels: python -m verify objects [--all] [NAME...]
 
 By default it proves out/ under gcc and clang at -O2. With --all it builds every standard spec, and
-proves it at each level. A stopped run resumes. It needs the packages that .ci/run installs.
+proves it at each level, and as portable code at -O2. A stopped run resumes.
+It needs the packages that .ci/run installs.
 """
 
 import argparse
@@ -23,12 +24,12 @@ OPTIMISED = ["-O2", "-O3", "-Os"]
 CHECKER = sources("gen/prove/*.py", "gen/objects/**/*.py")
 
 
-def c_source(spec):
+def c_source(spec, target=None):
     name = f"{spec.stem}.c"
-    if (ROOT / "out" / name).exists():
+    if not target and (ROOT / "out" / name).exists():
         return (ROOT / "out" / name).read_text()
-    inputs = ["C", spec.read_text(), *generator_sources()]
-    return remembered(inputs, lambda: generate(load(spec)).files[name])
+    inputs = ["C", str(target), spec.read_text(), *generator_sources()]
+    return remembered(inputs, lambda: generate(load(spec), target=target).files[name])
 
 
 def compiled(source, compiler, level):
@@ -39,32 +40,35 @@ def compiled(source, compiler, level):
     )
 
 
-def proved(spec, content):
+def measured_proof(folder, *arguments):
     """It runs the command itself, to measure that."""
+    command = [Path(sys.executable).with_name("ntrugen"), "prove", *arguments]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, cwd=folder, text=True, **pipes) as process:
+        report = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise Error("not proved", report)
+    seconds, count = usage.ru_utime + usage.ru_stime, report.count(": proved (")
+    # A child's peak starts from this process's own, so it is only a bound.
+    return f"{count} functions, {seconds:.1f} s of CPU, at most {usage.ru_maxrss >> 10} MB"
 
+
+def proved(spec, content):
     def work():
         with scratch_folder() as folder:
             (folder / "k.o").write_bytes(bytes.fromhex(content))
-            command = [Path(sys.executable).with_name("ntrugen"), "prove", "k.o", "--spec", spec]
-            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-            with subprocess.Popen(command, cwd=folder, text=True, **pipes) as process:
-                report = process.stdout.read()
-                _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise Error("not proved", report)
-        seconds, kernels = usage.ru_utime + usage.ru_stime, report.count(": proved (")
-        # A child's peak starts from this process's own, so it is only a bound.
-        return f"{kernels} kernels, {seconds:.1f} s of CPU, at most {usage.ru_maxrss >> 10} MB"
+            return measured_proof(folder, "k.o", "--spec", spec)
 
     return remembered(["proof", content, spec.read_text(), *CHECKER], work)
 
 
-def check(spec, compiler, level):
+def check(spec, compiler, level, target=None):
     try:
-        finding, passed = proved(spec, compiled(c_source(spec), compiler, level)), True
+        finding, passed = proved(spec, compiled(c_source(spec, target), compiler, level)), True
     except Error as error:
         finding, passed = error, False
-    title = f"{spec.stem}, {compiler.name} {level}"
+    title = f"{spec.stem}{f' ({target})' * bool(target)}, {compiler.name} {level}"
     print(f"{'proved' if passed else 'FAILED'}  {title}: {finding}", flush=True)
     return passed
 
@@ -79,6 +83,8 @@ def main():
         levels = (LEVELS if committed else OPTIMISED) if options.all else ["-O2"] * committed
         spec = ROOT / "specs" / f"{name}.yaml"
         results += [check(spec, compiler, level) for compiler in (GCC, CLANG) for level in levels]
+        if options.all:
+            results += [check(spec, compiler, "-O2", "portable") for compiler in (GCC, CLANG)]
     print(f"{sum(results)} of {len(results)} objects proved")
     sys.exit(not (results and all(results)))
 

@@ -1,7 +1,5 @@
 """What a KEM's three operations cost, beside the published figures."""
 
-import hashlib
-import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
@@ -15,13 +13,14 @@ from ..cores import Core
 from ..tables import Cell, table
 from ..targets import target_named
 from ..toolchain.compilers import Compiler, bare_compiler
+from ..toolchain.primitives import Host
 from ..toolchain.workspace import scratch_folder
 from .folder import Kem
+from .schemes import OPERATIONS
 
 if TYPE_CHECKING:
     from .profile import Profile
 
-OPERATIONS = ("keypair", "enc", "dec")
 _KEYPAIR = 0.8  # its share of the time of modelling, roughly
 _FOLDER = "scheme"
 
@@ -108,16 +107,14 @@ def unmodelled(kem: Kem) -> KemBenchmark:
 
 
 def measure_kem(kem: Kem, *, compiler: Compiler | None = None) -> KemBenchmark:
-    from .emulated import EmulatedKem, Host  # these need the [arm] extra
+    from .emulated import EmulatedKem  # these need the [arm] extra
     from .profile import profiled
 
     compiler = compiler or bare_compiler()
     name, core = kem.scheme.name, target_named(kem.target).core
     flags = compiler.measuring_flags
-    # The path does not depend on the key stream, so any function of the key will do for AES.
-    host = Host(random.Random(0).randbytes, lambda n, key: hashlib.shake_128(key).digest(n))
     progress.begin(f"Compiling {name}")
-    emulated = EmulatedKem(kem, compiler, flags, host)
+    emulated = EmulatedKem(kem, compiler, flags, Host.seeded(0))
 
     progress.begin(f"Modelling {name}, instruction by instruction")
     with progress.part(0, _KEYPAIR), profiled(emulated, core) as keypair:

@@ -9,14 +9,8 @@ from ..spec.model import Spec
 from ..targets import ANYWHERE
 from .budget import within_budget
 from .folder import Kem, completed, for_target, for_users, stack_bytes, with_examples
-from .schemes import Scheme
+from .schemes import OPERATIONS, Scheme
 from .stack import Stack
-
-_PARAMETERS = {
-    "keypair": ("uint8_t *pk", "uint8_t *sk"),
-    "enc": ("uint8_t *ct", "uint8_t *ss", "const uint8_t *pk"),
-    "dec": ("uint8_t *ss", "const uint8_t *ct", "const uint8_t *sk"),
-}
 
 
 def bundled_kem(scheme: Scheme, spec: Spec, bundle: Bundle, prefix: str, stamp: Stamp) -> Kem:
@@ -51,17 +45,16 @@ def _apart(scheme: Scheme, spec: Spec, bundle: Bundle, prefix: str, stamp: Stamp
             files[file] = text
         headers.append(f'#include "{name}_{choice.tag}_kem.h"\n')
     banner = stamp.banner([f"Part of the KEM {name}. It chooses the code for the machine."])
-    functions = [
-        Forwarded(
-            f"int {prefix}_{operation}({', '.join(parameters)})",
-            operation,
-            ", ".join(each.rpartition("*")[2] for each in parameters),
-            returns=True,
-        )
-        for operation, parameters in _PARAMETERS.items()
-    ]
+    functions = [_forwarded(prefix, operation) for operation in OPERATIONS]
     chosen = f'#include "{name}_kem.h"\n', selection(prefix, bundle)
     files[f"{name}_targets.h"] = "\n".join([f"{banner}\n", *chosen])
     parts = start, "".join(headers), forwarding(prefix, bundle, functions)
     files[f"{name}_kem.c"] = "\n".join([f"{banner}\n", *parts])
     return Kem(scheme, prefix, bundle.word, dict(sorted(files.items())), stack)
+
+
+def _forwarded(prefix: str, operation: str) -> Forwarded:
+    results, inputs = OPERATIONS[operation]
+    parameters = [f"uint8_t *{each}" for each in results] + [f"const uint8_t *{x}" for x in inputs]
+    signature = f"int {prefix}_{operation}({', '.join(parameters)})"
+    return Forwarded(signature, operation, ", ".join(results + inputs), returns=True)

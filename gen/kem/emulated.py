@@ -1,9 +1,7 @@
 """A KEM under Unicorn, with Python as its host. Importing this needs the [arm] extra."""
 
-import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,20 +10,13 @@ from unicorn import arm64_const as arm
 
 from ..toolchain.compilers import BARE, Compiler
 from ..toolchain.emulator import Crash, Emulator
+from ..toolchain.primitives import HOST_FUNCTIONS, Host
 from ..toolchain.workspace import folder_with
 from .folder import Kem
-
-HOST_FUNCTIONS = ("ntrugen_randombytes", "ntrugen_sha512", "ntrugen_sha3_256", "ntrugen_aes256_ctr")
 
 _ARGUMENTS = (arm.UC_ARM64_REG_X0, arm.UC_ARM64_REG_X1, arm.UC_ARM64_REG_X2)
 _SUPERVISOR_CALL = 2
 _BUFFER = 4096  # a page, which holds any key
-
-
-@dataclass
-class Host:
-    random: Callable[[int], bytes]  # from a length
-    key_stream: Callable[[int, bytes], bytes]  # from a length and a key
 
 
 def written(kem: Kem) -> AbstractContextManager[Path]:
@@ -77,13 +68,5 @@ class EmulatedKem:
             raise Crash("a trap, or an instruction that Armv8.0 lacks")
         counter = self._cpu.reg_read(arm.UC_ARM64_REG_PC)
         out, second, third = map(self._cpu.reg_read, _ARGUMENTS)
-        match next(name for name in HOST_FUNCTIONS if counter in self.emulator.functions[name]):
-            case "ntrugen_randombytes":
-                answer = self.host.random(second)
-            case "ntrugen_sha512":
-                answer = hashlib.sha512(self._read(second, third)).digest()
-            case "ntrugen_sha3_256":
-                answer = hashlib.sha3_256(self._read(second, third)).digest()
-            case _:
-                answer = self.host.key_stream(second, self._read(third, 32))
-        self._cpu.mem_write(out, answer)
+        name = next(name for name in HOST_FUNCTIONS if counter in self.emulator.functions[name])
+        self._cpu.mem_write(out, self.host.answer(name, second, third, self._read))

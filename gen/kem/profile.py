@@ -13,7 +13,8 @@ from ..bench.aarch64.trace import Instruction, Trace
 from ..cores import Core
 from ..jit import Integers
 from ..toolchain.emulator import STACK
-from .emulated import HOST_FUNCTIONS, EmulatedKem
+from ..toolchain.primitives import HOST_FUNCTIONS
+from .emulated import EmulatedKem
 
 REST = "the rest"
 

@@ -19,6 +19,13 @@ from .sorting import Sorting, sorting
 
 Family = Literal["sntrup", "ntrulpr", "ntruhps", "ntruhrss"]
 
+# The arguments of each: its results, and then its inputs.
+OPERATIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "keypair": (("pk", "sk"), ()),
+    "enc": (("ct", "ss"), ("pk",)),
+    "dec": (("ss",), ("ct", "sk")),
+}
+
 _MOST_LANES = 16
 _HASH_BYTES = _SEED_BYTES = 32
 _TOP_BYTES = 128  # four bits for each of NTRU LPRime's 256 input bits
@@ -125,6 +132,12 @@ class Scheme:
             return self.public_key_bytes
         tops = _TOP_BYTES if self.family == "ntrulpr" else 0
         return self.encodings["rounded"].length + tops + _HASH_BYTES
+
+    @property
+    def array_bytes(self) -> dict[str, int]:
+        """Of each argument of the operations."""
+        keys = {"pk": self.public_key_bytes, "sk": self.secret_key_bytes}
+        return keys | {"ct": self.ciphertext_bytes, "ss": self.shared_secret_bytes}
 
 
 def schemes() -> dict[str, Scheme]:

@@ -5,12 +5,12 @@ import shlex
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from ..errors import Error, ToolError
 from ..toolchain.compilers import CROSS_GCC, Compiler, bare_compiler
-from ..toolchain.workspace import scratch_folder
+from ..toolchain.workspace import harness_files, scratch_folder
 
 _LINES_SHOWN = 20
 _NO_LIBRARY = ("-ffreestanding", "-fbuiltin")  # for a compiler that may lack the target's headers
@@ -51,6 +51,15 @@ class Compilation:
 
     def describe(self, files: Mapping[str, str]) -> str:
         return f"{self.compiler.name} {shlex.join(self._arguments(files))}"
+
+    def with_headers(self) -> tuple[Self, dict[str, str]]:
+        """For code that includes string.h, and the files that it then needs."""
+        try:
+            self.run({"probe.c": "#include <string.h>\n"})
+        except ToolError:  # it has no C library for AArch64
+            ours = {"string.h": harness_files()["bare/string.h"]}
+            return replace(self, flags=(*self.flags, "-I.")), ours
+        return self, {}
 
     def run(self, files: Mapping[str, str]) -> bytes:
         """The object of the one C file among them."""

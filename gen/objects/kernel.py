@@ -8,7 +8,6 @@ from sympy import isprime
 from .. import progress
 from ..collector import without_cycle_collection
 from ..contract import Contract
-from ..errors import Error
 from ..prove import work
 from ..prove.certificate import prove_graph
 from ..prove.cone import Cone
@@ -17,14 +16,13 @@ from ..prove.identity import LONG_WORD, WORD, Claim
 from . import witness
 from .aarch64 import Call, Image, Lifting
 from .aarch64.call import ROLES
-from .aarch64.decode import disassemble
-from .aarch64.lines import source_line
 from .aarch64.start_up import StartUp
 from .aarch64.stops import Fault, NotPublic, Refusal, Stop, Unfixed
 from .aarch64.tables import Filled, NeedsStartUp
 from .aarch64.words import Low, Words
 from .conventions import other_ranges
-from .verdict import Finding, KernelReport, Verdict, printable
+from .places import finding_at, refusal_at
+from .verdict import Finding, KernelReport, Verdict
 
 # In the checker's units. One step has room for the final reduction after the largest `switch`:
 # 2^29 values through 64 operations. A table of the most values takes 2 GiB.
@@ -131,11 +129,7 @@ class Judge:
                 raise
             self._check_tables(lifting)
         except Refusal as refusal:
-            _, place, instruction, source = self._locate(lifting.address)
-            where = ", ".join(filter(None, (place, source, instruction)))
-            raise Error(
-                printable(f"{self._image.name}: {where}: {refusal.cause}"), refusal.remedy
-            ) from None
+            raise refusal_at(self._image, lifting.address, refusal) from None
         except Fault as fault:
             return self._finding("wrong", lifting.address, str(fault))
         except Unfixed as stop:
@@ -194,18 +188,8 @@ class Judge:
     def _finding(
         self, verdict: Verdict, address: int, cause: str, found: witness.Witness | None = None
     ) -> Finding:
-        finding = Finding(verdict, cause, *self._locate(address))
+        finding = finding_at(self._image, verdict, address, cause)
         return replace(finding, evidence=found.evidence, inputs=found.inputs) if found else finding
-
-    def _locate(self, address: int) -> tuple[int, str, str | None, str | None]:
-        image, code = self._image, self._image.code(address)
-        text = code and disassemble(code, image.offset(address))
-        return (
-            image.offset(address),
-            image.describe(address),
-            text or None,
-            source_line(image, address),
-        )
 
 
 def _attempt(

@@ -66,6 +66,7 @@ class ProofReport:
     sha256: str
     kernels: tuple[KernelReport, ...]
     trusted: tuple[str, ...]
+    remark: str | None = None  # on what is not shown
 
     @property
     def verdict(self) -> Verdict:
@@ -91,6 +92,7 @@ class ProofReport:
                 f"A wrong product passes with probability at most 2^-{SECURITY},"
                 " over randomness drawn for this run."
             )
+        lines += filter(None, [self.remark])
         lines += textwrap.wrap(f"Trusted: {'; '.join(self.trusted)}.", 100, subsequent_indent="  ")
         return "\n".join(map(printable, lines))
 

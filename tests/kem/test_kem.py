@@ -16,7 +16,7 @@ import ntrugen
 from ntrugen.bench.aarch64 import recorder
 from ntrugen.cli import commands
 from ntrugen.kem.benchmark import measure_kem
-from ntrugen.kem.emulated import EmulatedKem, Host
+from ntrugen.kem.emulated import EmulatedKem
 from ntrugen.kem.folder import Kem
 from ntrugen.kem.inversion import Field
 from ntrugen.kem.kernels import ring_spec
@@ -26,6 +26,7 @@ from ntrugen.plan import plan
 from ntrugen.spec import load
 from ntrugen.targets import target_named
 from ntrugen.toolchain.compilers import bare_compiler
+from ntrugen.toolchain.primitives import Host
 from tests.support.kem_answers import ANSWERS, check_known_answers, key_stream
 from tests.support.kem_checks import check_against_model, check_retry, small_factor
 from tests.support.kem_inversions import Emulated, check_inversions

@@ -7,7 +7,7 @@ import numpy as np
 from sympy import ZZ
 from sympy.polys.galoistools import gf_rem
 
-from ntrugen.kem.emulated import Host
+from ntrugen.toolchain.primitives import Host
 from tests.support.kem_answers import flip, key_stream
 from tests.support.kem_model import centre, model
 

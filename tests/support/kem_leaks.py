@@ -1,7 +1,7 @@
 """What a KEM gives away under Unicorn: its branches and addresses, and the stack that it leaves."""
 
-from ntrugen.kem.emulated import Host
 from ntrugen.toolchain.emulator import STACK
+from ntrugen.toolchain.primitives import Host
 from tests.support.kem_answers import flip, key_stream
 from tests.support.kem_checks import script, words_for_small
 from tests.support.kem_model import model

@@ -6,7 +6,8 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from ntrugen.kem.emulated import Host, written
+from ntrugen.kem.emulated import written
+from ntrugen.toolchain.primitives import Host
 from ntrugen.toolchain.tools import run
 from tests.support.kem_answers import key_stream
 

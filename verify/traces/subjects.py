@@ -9,11 +9,11 @@ import numpy as np
 
 from ntrugen.contract import Argument, Contract
 from ntrugen.kem.adapters import wrappers_for
-from ntrugen.kem.emulated import Host
 from ntrugen.kem.folder import Kem
 from ntrugen.kem.schemes import Scheme
 from ntrugen.pipeline import generate
 from ntrugen.spec import load
+from ntrugen.toolchain.primitives import Host
 from tests.support import printing
 from tests.support.chains import promised
 from tests.support.kem_answers import flip, key_stream

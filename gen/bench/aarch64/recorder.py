@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import capstone
 import numba
@@ -28,7 +28,15 @@ PIECE = 1 << 20  # events between pauses: some tens of megabytes, and a fraction
 _OVERRUN = 1024  # room for the last instruction's accesses, of which ld4 has the most, 64
 
 # A log has a header, and then events as `Trace.of` takes them.
-_END, _LIMIT, _FIRST = range(3)
+_END, _LIMIT, _REGISTER, _READ, _LAST, _FIRST = range(6)
+STACK_MOVED = 1 << 62  # if asked for, an event of this plus each new stack pointer
+
+
+class Pausing(Protocol):
+    """A machine that calls `on_pause` whenever a hook has stopped it."""
+
+    cpu: Any
+    on_pause: Callable[[], None] | None
 
 
 @dataclass(frozen=True)
@@ -78,10 +86,16 @@ def disassembler(emulator: Emulator) -> Callable[[int], Instruction]:
 
 
 @contextmanager
-def recording(emulator: Emulator, consume: Callable[[Integers], None]) -> Iterator[None]:
-    """Hands over the events of what runs inside the block, a piece at a time."""
-    log = np.empty(_FIRST + PIECE + _OVERRUN, np.int64)
-    log[_END], log[_LIMIT] = _FIRST, _FIRST + PIECE
+def recording(
+    emulator: Pausing, consume: Callable[[Integers], None], stack_pointer: int = 0
+) -> Iterator[None]:
+    """Hands over the events of what runs inside the block, a piece at a time.
+
+    `stack_pointer` is Unicorn's number for it, if its moves are wanted too.
+    """
+    log = np.zeros(_FIRST + PIECE + _OVERRUN, np.int64)
+    log[_END], log[_LIMIT], log[_REGISTER] = _FIRST, _FIRST + PIECE, stack_pointer
+    log[_READ] = log[_LAST:].ctypes.data
 
     def drain() -> None:
         if log[_END] > _FIRST:
@@ -112,13 +126,23 @@ def recording(emulator: Emulator, consume: Callable[[Integers], None]) -> Iterat
 @keeping_interrupts()
 def _hooks() -> dict[int, Any]:
     pause = uclib.uc_emu_stop
+    address_of_read = ctypes.cast(uclib.uc_reg_read, ctypes.c_void_p).value or 0
+    read = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_int64)(
+        address_of_read
+    )
 
     def on_instruction(engine: Any, address: int, _size: int, log: Any) -> None:
         if log[_END] >= log[_LIMIT]:
             pause(engine)  # before this instruction, which comes here again
-        else:
-            log[log[_END]] = address
-            log[_END] += 1
+            return
+        if log[_REGISTER]:
+            before = log[_LAST]
+            read(engine, log[_REGISTER], log[_READ])
+            if log[_LAST] != before:
+                log[log[_END]] = STACK_MOVED + log[_LAST]
+                log[_END] += 1
+        log[log[_END]] = address
+        log[_END] += 1
 
     def on_access(
         _engine: Any, _kind: int, address: int, _size: int, _value: int, log: Any

@@ -15,6 +15,11 @@ means = ACCESS.means
 _PARTS = {"b": 1, "h": 2, "w": 4}
 
 
+def access_size(name: str, register: General | Vector) -> int:
+    """The bytes that a single or a paired access moves for each register."""
+    return _PARTS.get(name[-1], register.size)
+
+
 def _transfer(
     cpu: Cpu, where: Address | Computed | int, after: Any, size: int, word: Word = ()
 ) -> Word:
@@ -43,7 +48,7 @@ def _registers(cpu: Cpu, name: str, registers: Sequence[Any], where: Any, after:
     general = [each.number for each in registers if isinstance(each, General)]
     if moves and where.base.number in general:
         raise unknown()  # the architecture leaves its effect open
-    size = _PARTS.get(name[-1], registers[0].size)
+    size = access_size(name, registers[0])
     if name.startswith("st"):
         word = sum((cpu.get(each)[:size] for each in registers), ())
         _transfer(cpu, where, after, len(word), word)
@@ -66,7 +71,7 @@ def pair(cpu: Cpu, name: str, first: Any, second: Any, where: Any, after: Any = 
     _registers(cpu, name, [first, second], where, after)
 
 
-def _elements(name: str, registers: Sequence[Vector | Element]) -> list[Vector | Element]:
+def elements(name: str, registers: Sequence[Vector | Element]) -> list[Vector | Element]:
     """In the order of memory. ld2 to ld4 deal lanes out to their registers in turn."""
     first = registers[0]
     if name[2] == "1" or isinstance(first, Element):
@@ -76,7 +81,7 @@ def _elements(name: str, registers: Sequence[Vector | Element]) -> list[Vector |
 
 @means("ld1 ld2 ld3 ld4")
 def load_list(cpu: Cpu, name: str, registers: Any, where: Address, after: Any = None) -> None:
-    places, size = _elements(name, registers), len(cpu.get(registers[0])) * len(registers)
+    places, size = elements(name, registers), len(cpu.get(registers[0])) * len(registers)
     parts = cut(_transfer(cpu, where, after, size), size // len(places))
     if isinstance(registers[0], Vector):
         for register in registers:
@@ -87,7 +92,7 @@ def load_list(cpu: Cpu, name: str, registers: Any, where: Address, after: Any = 
 
 @means("st1 st2 st3 st4")
 def store_list(cpu: Cpu, name: str, registers: Any, where: Address, after: Any = None) -> None:
-    word = sum(map(cpu.get, _elements(name, registers)), ())
+    word = sum(map(cpu.get, elements(name, registers)), ())
     _transfer(cpu, where, after, len(word), word)
 
 
