@@ -83,18 +83,20 @@ def build_kem(
     adapter: str | None = None,
     single_file: bool = False,
     max_code: int | None = None,
+    max_stack: int | None = None,
 ) -> list[Path]:
     """Write a whole KEM into `out`, all of it or nothing, and return the paths of its files.
 
     `spec` gives other chains for the scheme's ring. `prefix` replaces SCHEME in the C names.
     `adapter` names a host that is to take the KEM as it is. `max_code` is the most bytes of code
-    for its generated kernels together.
+    for its generated kernels together, or on a microcontroller for all of it. `max_stack` is the
+    most for any operation.
     """
     folder = output.folder(out, writable=True)
     if not (adapter or single_file):
         output.folder(folder / "examples" / "selftest", writable=True)
     request = making.KemRequest(
-        scheme, spec, target, prefix, effort, adapter, single_file, max_code
+        scheme, spec, target, prefix, effort, adapter, single_file, max_code, max_stack
     )
     files, left_over = making.kem_in(folder, request)
     output.write(files, folder)
@@ -114,11 +116,12 @@ def check_kem(
     adapter: str | None = None,
     single_file: bool = False,
     max_code: int | None = None,
+    max_stack: int | None = None,
 ) -> dict[Path, str]:
     """As `check`, for `build_kem`. It also names the files that are left from an earlier run."""
     folder = output.folder(out, writable=False)
     request = making.KemRequest(
-        scheme, spec, target, prefix, effort, adapter, single_file, max_code
+        scheme, spec, target, prefix, effort, adapter, single_file, max_code, max_stack
     )
     files, left_over = making.kem_in(folder, request)
     from .emit.stale import with_causes
@@ -173,7 +176,9 @@ def export_benchmark(
     exhibits = []
     for spec, target in chosen:
         if scheme is not None:
-            kem, modelled = making.modelled_kem(scheme, spec, target, effort)
+            kem, modelled = making.modelled_kem(
+                making.KemRequest(scheme, spec, target, None, effort)
+            )
             exhibits.append(Exhibit(kem_subject(kem), modelled.as_dict()))
         elif spec is not None:
             generated = making.generate_one(spec, target, effort)
@@ -252,9 +257,12 @@ def benchmark_kem(
     spec: StrPath | None = None,
     target: str | None = None,
     effort: Effort = "full",
+    max_code: int | None = None,
+    max_stack: int | None = None,
 ) -> KemBenchmark:
     """Build a KEM in memory and measure its three operations, in the model by subroutine."""
-    kem, modelled = making.modelled_kem(scheme, spec, target, effort)
+    request = making.KemRequest(scheme, spec, target, None, effort)
+    kem, modelled = making.modelled_kem(request._replace(max_code=max_code, max_stack=max_stack))
     from .kem.benchmark import kem_subject
 
     if not modelled.operations:

@@ -36,6 +36,7 @@ def kernel_content(kernel: Kernel) -> dict[str, object]:
         "chain": _chain(kernel.chain),
         "max_code": kernel.max_code,
     }
+    content |= {"max_stack": kernel.max_stack} if kernel.max_stack else {}
     variants = {each.target: [_chain(each.chain), each.max_code] for each in kernel.variants}
     return {**content, "variants": variants} if variants else content
 

@@ -142,7 +142,8 @@ def _report_differences(differences: dict[Path, str], out: str) -> None:
 @click.option("--prefix", metavar="P", help="Start C names with P_ instead of SCHEME_.")
 @click.option("--adapter", type=click.Choice(KEM_ADAPTERS), help="Write it as this host takes it.")
 @click.option("--single-file", is_flag=True, help="Write one .c and one .h.")
-@click.option("--max-code", metavar="BYTES", type=int, help="Fit its kernels together into this.")
+@click.option("--max-code", metavar="BYTES", type=int, help="Fit it into so much code.")
+@click.option("--max-stack", metavar="BYTES", type=int, help="Fit it into so much stack.")
 @click.option("--check", is_flag=True, help=_CHECK)
 def kem(scheme: str, out: str, check: bool, **options: Any) -> None:
     """Write a whole KEM as a folder of C.
@@ -184,7 +185,7 @@ def explain(spec: str, **options: Any) -> None:
 @_target_option("What to search for.")
 @_effort_option("full")
 @click.option("--top", metavar="N", default=api.TOP, show_default=True, help="Chains to prove.")
-@click.option("--max-stack", metavar="BYTES", type=int, help="Leave out chains that use more.")
+@click.option("--max-stack", metavar="BYTES", type=int, help="Fit each kernel into so much stack.")
 @click.option("--max-code", metavar="BYTES", type=int, help="Fit each kernel into so much code.")
 @click.option(
     "--jobs",
@@ -247,6 +248,8 @@ def test(specs: Paths, more_specs: Paths, **options: Any) -> None:
 @commands.command()
 @partial(_spec_options, comparing=True)
 @click.option("--kem", "scheme", metavar="SCHEME", help="Measure a whole KEM.")
+@click.option("--max-code", metavar="BYTES", type=int, help="With --kem, as for `kem`.")
+@click.option("--max-stack", metavar="BYTES", type=int, help="With --kem, as for `kem`.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 @click.option("--export", metavar="DIR", help="Write a folder that times it on another machine.")
 def bench(
@@ -257,6 +260,7 @@ def bench(
     scheme: str | None,
     as_json: bool,
     export: str | None,
+    **limits: Any,
 ) -> None:
     """Print cycles, stack and code size, beside the published record.
 
@@ -265,6 +269,8 @@ def bench(
     """
     if not specs and (scheme is None or more_specs):
         raise click.UsageError("Missing option '--spec', or '--kem' with one scheme.")
+    if set(limits.values()) != {None} and (scheme is None or export is not None):
+        raise click.UsageError("--max-code and --max-stack need --kem, and no --export.")
     if export is not None:
         if as_json:
             raise click.UsageError("--export prints no figures, so leave out --json.")
@@ -274,7 +280,7 @@ def bench(
         return
     measure: Callable[..., Any] = api.benchmark
     if scheme is not None:
-        measure = partial(api.benchmark_kem, scheme)
+        measure = partial(api.benchmark_kem, scheme, **limits)
     results = [
         (spec, _run(measure, spec=spec, target=name, effort=effort))
         for spec, name in bench_choices(specs + more_specs, scheme, target)

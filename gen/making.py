@@ -15,7 +15,7 @@ from .options import (
     KEM_ADAPTERS,
     StrPath,
     check_chains,
-    limited,
+    check_size,
     names_several,
     read_bundle,
     read_options,
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .bench.timing import Here
     from .bundle import Bundle
     from .emit.generated import Generated
+    from .emit.stamp import Stamp
     from .kem.benchmark import KemBenchmark
     from .kem.folder import Kem
     from .kem.schemes import Scheme
@@ -55,18 +56,6 @@ def generate_one(path: StrPath, target: str | None, effort: Effort) -> Generated
     return generate_all([load(path)], target, None, effort)[0]
 
 
-def kem_of(
-    name: str, spec: StrPath | None, target: str | None, prefix: str | None, effort: Effort
-) -> Kem:
-    target, prefix = read_options(target, prefix, effort)
-    scheme, loaded = scheme_with_spec(name, spec)
-
-    from .kem.folder import generate_kem
-
-    progress.begin(f"Building and proving the multipliers of {scheme.name}")
-    return generate_kem(scheme, loaded, target, prefix, effort)
-
-
 class KemRequest(NamedTuple):
     scheme: str
     spec: StrPath | None = None
@@ -76,33 +65,48 @@ class KemRequest(NamedTuple):
     adapter: str | None = None
     single_file: bool = False
     max_code: int | None = None
+    max_stack: int | None = None
 
 
-def kem_files(request: KemRequest) -> dict[str, str]:
-    """For one target or several, in the form that was asked for."""
+def kem_of(request: KemRequest) -> tuple[Kem, Stamp]:
+    """For one target or several."""
     host, effort = request.adapter, request.effort
     if host is not None and host not in KEM_ADAPTERS:
         raise Error(f"unknown adapter {host!r}", f"Choose from: {', '.join(KEM_ADAPTERS)}.")
     if host and request.single_file:
         raise Error(f"the code for {host} is in one file already", "Leave out --single-file.")
+    check_size("code", request.max_code)
+    check_size("stack", request.max_stack)
     wanted = request.target or ("all" if host else None)
     several = wanted if names_several(wanted) else None
     target, prefix = read_options(None if several else wanted, request.prefix, effort)
-    scheme, spec = scheme_with_spec(request.scheme, request.spec)
-    spec = limited(spec, request.max_code)
+    scheme, spec = scheme_with_spec(request.scheme, request.spec, target)
 
     from .kem.bundled import bundled_kem
     from .kem.folder import stamp_of, whole_kem
-    from .kem.packages import host_prefix, packaged
+    from .kem.packages import host_prefix
 
     bundle = read_bundle(several, spec.target) if several else None
-    stamp = stamp_of(scheme, spec, bundle.word if bundle else target or spec.target, prefix, effort)
-    stamp = replace(stamp, adapter=host, single_file=request.single_file)
+    stamp = replace(
+        stamp_of(scheme, spec, bundle.word if bundle else target or spec.target, prefix, effort),
+        adapter=host,
+        single_file=request.single_file,
+        max_code=request.max_code,
+        max_stack=request.max_stack,
+    )
     names = host_prefix(host, scheme, prefix) if host else prefix or scheme.name
     progress.begin(f"Building and proving the multipliers of {scheme.name}")
     if bundle:
-        return packaged(bundled_kem(scheme, spec, bundle, names, stamp), stamp)
-    return packaged(whole_kem(scheme, spec, names, stamp), stamp)
+        return bundled_kem(scheme, spec, bundle, names, stamp), stamp
+    return whole_kem(scheme, spec, names, stamp), stamp
+
+
+def kem_files(request: KemRequest) -> dict[str, str]:
+    """In the form that was asked for."""
+    made = kem_of(request)
+    from .kem.packages import packaged
+
+    return packaged(*made)
 
 
 def kem_in(folder: Path, request: KemRequest) -> tuple[dict[Path, bytes], list[Path]]:
@@ -116,12 +120,14 @@ def kem_in(folder: Path, request: KemRequest) -> tuple[dict[Path, bytes], list[P
     return files, left_over(folder, request.scheme, files)
 
 
-def scheme_with_spec(name: str, spec: StrPath | None) -> tuple[Scheme, Spec]:
+def scheme_with_spec(
+    name: str, spec: StrPath | None, target: str | None = None
+) -> tuple[Scheme, Spec]:
     from .kem.schemes import scheme_named
     from .spec.files import bundled, load
 
     scheme = scheme_named(name)
-    return scheme, load(bundled()[scheme.spec] if spec is None else spec)
+    return scheme, load(bundled()[scheme.spec_for(target)] if spec is None else spec)
 
 
 @without_cycle_collection()
@@ -187,16 +193,15 @@ def modelled(generated: Generated) -> Benchmark[KernelCost]:
     return target_named(generated.target).benchmark(generated)
 
 
-def modelled_kem(
-    scheme: str, spec: StrPath | None, target: str | None, effort: Effort
-) -> tuple[Kem, KemBenchmark]:
+def modelled_kem(request: KemRequest) -> tuple[Kem, KemBenchmark]:
     from .kem.benchmark import measure_kem, unmodelled
     from .toolchain.tools import require_packages
 
-    name = read_options(target, None, effort)[0] or scheme_with_spec(scheme, spec)[1].target
-    if has_model := target_named(name).on_aarch64:
+    target = read_options(request.target, None, request.effort)[0]
+    target = target or scheme_with_spec(request.scheme, request.spec)[1].target
+    if has_model := target_named(target).is_modelled:
         require_packages("the benchmark runs in an emulator", "unicorn", "capstone", "elftools")
-    kem = kem_of(scheme, spec, target, None, effort)
+    kem, _ = kem_of(request)
     return kem, measure_kem(kem) if has_model else unmodelled(kem)
 
 

@@ -79,9 +79,13 @@ def read_bundle(text: str, own: str) -> Bundle:
 
 
 def limited(spec: Spec, max_code: int | None) -> Spec:
-    if max_code is not None and (type(max_code) is not int or max_code < 1):
-        raise Error(f"--max-code {max_code!r} is not a size", "Give it in bytes, such as 12288.")
+    check_size("code", max_code)
     return replace(spec, max_code=max_code)
+
+
+def check_size(what: str, size: int | None) -> None:
+    if size is not None and (type(size) is not int or size < 1):
+        raise Error(f"--max-{what} {size!r} is not a size", "Give it in bytes, such as 12288.")
 
 
 def check_effort(effort: Effort) -> None:

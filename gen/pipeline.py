@@ -110,6 +110,10 @@ class _Builder(Generic[P]):
             give_way()
             with progress.part(_LOWERED, _SCHEDULED):
                 programs |= zip(limits, target.schedule(lowered, effort), strict=True)
+            for i, program in zip(limits, lowered, strict=True):
+                most = jobs[i].kernel.max_stack
+                if most and target.prices.estimate(programs[i]).stack > most:
+                    (programs[i],) = target.schedule([program], "quick")  # as lowering measured it
             excess = {i: target.code_size(programs[i]) - int(allowed[i] * overrun) for i in limits}
             limits = {
                 i: max(1, limits[i] - over - _STEP_BACK) for i, over in excess.items() if over > 0
@@ -124,7 +128,8 @@ class _Builder(Generic[P]):
     def _lowered(self, job: _Job, most: int) -> P:
         target = self._target
         try:
-            return lower(job.tree, job.kernel, target.backend, _SWEEPS[self._effort], most)
+            sweeps = _SWEEPS[self._effort]
+            return lower(job.tree, job.kernel, target.backend, sweeps, most, target.stack_of)
         except Unfit as unfit:
             contract = job.kernel.contract
             command = explore_command(job.ring, contract.kind, contract.shape)

@@ -92,6 +92,7 @@ def test_shorthand_is_longhand(name):
         ("g: [-1, 1]", "g: [-1, 1], f: [0, 9]"),
         ("4096", "8192"),
         (", max_code: 4096", ""),
+        ("max_code: 4096", "max_code: 4096, max_stack: 4096"),
         ("1229", "-1229"),
         ("1/2", "2"),
         ("[2, 3]", "[3, 2]"),
@@ -141,7 +142,7 @@ def test_no_field_of_the_model_is_forgotten():
     assert kernel_content(kernel.within(8)) != kernel_content(kernel)
     kernel = replace(kernel, variants=(Variant("portable", kernel.chain, 9, kernel.place),))
     assert {field.name for field in fields(Kernel)} == {
-        *kernel_content(kernel),
+        *kernel_content(kernel.within_stack(99)),
         "place",
         "limited_by",
     }

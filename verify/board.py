@@ -54,7 +54,10 @@ class Board:
     manner = "on qemu's mps2-an386"
 
     def run(self, folder: Path, arguments: Sequence[str], kernels: Kernels) -> Outcome:
-        board = ["-fno-builtin", _LAYOUT, "m4/board.c", "m4/call.c"]
+        return self.start(folder, [*arguments, "m4/call.c"])
+
+    def start(self, folder: Path, arguments: Sequence[str]) -> Outcome:
+        board = ["-fno-builtin", _LAYOUT, "m4/board.c"]
         program = self.compiler.build_bare(folder, [*arguments, *board], "on_reset")
         return run([*_QEMU, *_SEMIHOSTING, "-kernel", str(program)], folder)
 

@@ -54,5 +54,5 @@ def published_row(name, published, results):
 if __name__ == "__main__":
     found = dict(zip(schemes(), each(measured, schemes()), strict=True))
     FIGURES.write(table([scheme_row(*pair) for pair in found.items()]))
-    published = published_cycles(CORE).items()
+    published = published_cycles(CORE.name).items()
     PUBLISHED.write(table([published_row(name, row, found[name]) for name, row in published]))

@@ -12,9 +12,9 @@ from functools import cache, partial
 from itertools import product
 
 from ntrugen.kem.emulated import EmulatedKem, written
-from ntrugen.kem.folder import Kem, generate_kem
+from ntrugen.kem.folder import Kem
 from ntrugen.kem.schemes import schemes
-from ntrugen.spec import load
+from ntrugen.making import KemRequest, kem_of
 from ntrugen.toolchain.compilers import Compiler
 from ntrugen.toolchain.emulator import Crash
 from ntrugen.toolchain.primitives import HOST_FUNCTIONS, Host
@@ -24,6 +24,8 @@ from tests.support.kem_checks import check_against_model, small_factor
 from tests.support.kem_inversions import Emulated, check_inversions, inversion_names
 from tests.support.kem_leaks import leaks
 from tests.support.kem_piped import piped, residues
+from verify import kem_board
+from verify.board import HARD
 from verify.checks import SANITIZERS
 from verify.kem_vendoring import runs_on_a_small_thread, thread_settings, vendoring_checks
 from verify.matrix import (  # fmt: skip
@@ -39,7 +41,7 @@ from verify.matrix import (  # fmt: skip
 from verify.memo import generator_sources, remembered, sources
 from verify.tools import CLANG, GCC, HOST_CLANG, HOST_GCC, QEMU
 
-NEON, PORTABLE, AVX2 = "cortex-a72", "portable", "avx2"
+NEON, PORTABLE, AVX2, M4 = "cortex-a72", "portable", "avx2", "cortex-m4"
 GENERATOR = [
     *generator_sources(),
     *sources("specs/*.yaml", "specs/schemes.toml", "specs/jumps.toml"),
@@ -70,14 +72,16 @@ SAMPLE = (
     "sntrup761 (avx2): a thread of 64 KiB, gcc -O0",
     "ntruhps2048509 (all): the self-test, on a single file",
     "ntruhrss701 (all): CMake",
+    "ntruhps2048509 (cortex-m4): answers, trace and stack, clang-19 -Os",
+    "ntruhps2048509 (cortex-m4): the known answer on the board, arm-none-eabi-gcc",
 )
 
 
 @cache
 def built(name, target, effort="quick"):
     scheme = schemes()[name]
-    build = partial(generate_kem, scheme, load(scheme.spec), target, None, effort)
-    files = remembered([name, target, effort, *GENERATOR], lambda: build().files)
+    build = partial(kem_of, KemRequest(name, target=target, effort=effort))
+    files = remembered([name, target, effort, *GENERATOR], lambda: build()[0].files)
     return Kem(scheme.on(target), name, target, files)
 
 
@@ -141,7 +145,36 @@ def example_runs(name, compiler):
     expect(outcome.status == 0 and "They share a secret" in outcome.output, outcome.output)
 
 
+def on_m4(name, compiler, level):
+    made = built(name, M4)
+    kem = EmulatedKem(made, compiler, [level, *HARD], Host(None, key_stream))
+    check_known_answers(kem, name)
+    if (compiler, level) == (kem_board.GCC, "-O2"):
+        check_against_model(kem, stride=64)
+        check_inversions(Emulated(kem), known_factors(made.scheme))
+    found = leaks(kem)
+    expect(not found, f"secrets change the {', '.join(found)}")
+
+
+def with_m4(name, test, compiler):
+    test(built(name, M4), compiler)
+
+
+def m4_checks_of(name):
+    allowance = partial(kem_board.other_code_is_within_its_allowance, schemes()[name])
+    yield "the code beside its kernels", allowance
+    for compiler, level in product(kem_board.COMPILERS, ("-O2", "-Os")):
+        title = f"answers, trace and stack, {compiler.name} {level}"
+        yield title, partial(on_m4, name, compiler, level)
+    for compiler, (title, test) in product(kem_board.COMPILERS, kem_board.CHECKS.items()):
+        if name in TYPICAL:
+            yield f"{title}, {compiler.name}", partial(with_m4, name, test, compiler)
+
+
 def checks_of(name, target):
+    if target == M4:
+        yield from m4_checks_of(name)
+        return
     # Under emulation, sanitizers and portable code are slow.
     if target != NEON or name in TYPICAL:
         yield "answers and model, with sanitizers", partial(answers_and_model, name, target)
@@ -184,7 +217,7 @@ def main():
     checks = {
         f"{name} ({target}): {title}": partial(once, title, name, target, test)
         for name in schemes()
-        for target in (NEON, PORTABLE, AVX2)
+        for target in (NEON, PORTABLE, AVX2, M4)
         for title, test in checks_of(name, target)
     } | dict(vendoring_checks(TYPICAL))
     titles = [title for title in checks if all(word in title for word in options.words)]

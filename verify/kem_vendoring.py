@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 from ntrugen.bench.records import record_for
@@ -54,6 +55,8 @@ def self_test_tells_right_from_wrong(name):
     """On the single file, and then with a wrong hash."""
     examples = {path: text for path, text in files_of(name, "all").items() if "/" in path}
     with folder_with(files_of(name, "all", single_file=True) | examples) as folder:
+        for compiler, level in product((HOST_CLANG, CLANG), ("-O0", "-O1")):
+            expect_silence(compiler, folder, [*C99, level, "-fsyntax-only", f"{name}_kem.c"])
         expect_silence(HOST_GCC, folder, [*C99, "-O1", "-c", f"{name}_kem.c", "-okem.o"])
         expect_silence(HOST_GCC, folder, [*C99, SELFTEST, "kem.o", "-lcrypto", "-oright"])
         succeeds(["./right"], folder)

@@ -3,9 +3,14 @@
 #include <stdint.h>
 
 /* The arguments are still in their registers, and the emulator knows the function by its address. */
+#ifdef __aarch64__
+#define RETURN "ret"
+#else
+#define RETURN "bx lr"
+#endif
 #define SERVED(name)                                                                               \
     __asm__(".text\n.balign 4\n.global " #name "\n.type " #name ", %function\n" #name ":\n"        \
-            "svc 0\nret\n.size " #name ", 8")
+            "svc 0\n" RETURN "\n.size " #name ", . - " #name)
 
 SERVED(ntrugen_randombytes);
 SERVED(ntrugen_sha512);

@@ -25,6 +25,7 @@ class Stamp:
     scheme: str | None = None  # for the files of a KEM
     max_code: int | None = None
     single_file: bool = False
+    max_stack: int | None = None
 
     @property
     def command(self) -> str:
@@ -36,6 +37,7 @@ class Stamp:
             "--prefix": self.prefix,
             "--adapter": self.adapter,
             "--max-code": self.max_code and str(self.max_code),
+            "--max-stack": self.max_stack and str(self.max_stack),
         }
         given = (f"{option} {_quoted(value)}" for option, value in options.items() if value)
         return " ".join(["ntrugen", *start, *given, *["--single-file"] * self.single_file])

@@ -25,6 +25,7 @@ def spec_text(request: Request, chains: Mapping[Kind, Steps], comment: str = "")
         lines.append(f"  {kind}:")
         lines += [f"    shape: {listed(request.shape)}"] * (request.shape != SINGLE)
         lines += [f"    max_code: {request.max_code}"] if request.max_code else []
+        lines += [f"    max_stack: {request.max_stack}"] if request.max_stack else []
         if kind == first:
             lines += [f"    chain: &{kind}" if others else "    chain:", *_chain(steps)]
         else:

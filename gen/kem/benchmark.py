@@ -9,10 +9,9 @@ from ..bench.records import listed
 from ..bench.report import measured_rows
 from ..bench.subject import TIMER, Subject
 from ..bench.timing import NOT_TRIED, Here, timing_dict
-from ..cores import Core
 from ..tables import Cell, table
 from ..targets import target_named
-from ..toolchain.compilers import Compiler, bare_compiler
+from ..toolchain.compilers import Compiler
 from ..toolchain.primitives import Host
 from ..toolchain.workspace import scratch_folder
 from .folder import Kem
@@ -37,6 +36,7 @@ class KemBenchmark:
     published: dict[str, int]  # cycles on hardware, by operation
     paper: str
     here: Here = NOT_TRIED
+    flash: int | None = None  # bytes of code and constants
 
     def beside(self, here: Here) -> Self:
         """With what this machine measured."""
@@ -44,7 +44,9 @@ class KemBenchmark:
 
     def as_dict(self) -> dict[str, Any]:
         functions = [self._function(operation) for operation in OPERATIONS]
-        facts = {key: getattr(self, key) for key in ("name", "target", "core", "compiled_with")}
+        facts = {
+            key: getattr(self, key) for key in ("name", "target", "core", "compiled_with", "flash")
+        }
         return {**facts, **self.here.as_dict(), "functions": functions}
 
     def _function(self, operation: str) -> dict[str, Any]:
@@ -77,6 +79,8 @@ class KemBenchmark:
             "",
             *table([row for operation in OPERATIONS for row in self._rows(operation)]),
         ]
+        if self.flash:
+            lines.append(f"Its code and constants take {self.flash:,} bytes of flash.")
         if self.published:
             lines.append(f"Published cycles were counted on hardware: {self.paper}.")
         return "\n".join(lines).rstrip()
@@ -110,27 +114,25 @@ def measure_kem(kem: Kem, *, compiler: Compiler | None = None) -> KemBenchmark:
     from .emulated import EmulatedKem  # these need the [arm] extra
     from .profile import profiled
 
-    compiler = compiler or bare_compiler()
-    name, core = kem.scheme.name, target_named(kem.target).core
-    flags = compiler.measuring_flags
+    name, pricing = kem.scheme.name, target_named(kem.target).pricing(compiler)
+    core, compiler, flags, _ = pricing
     progress.begin(f"Compiling {name}")
     emulated = EmulatedKem(kem, compiler, flags, Host.seeded(0))
 
     progress.begin(f"Modelling {name}, instruction by instruction")
-    with progress.part(0, _KEYPAIR), profiled(emulated, core) as keypair:
+    with progress.part(0, _KEYPAIR), profiled(emulated, pricing) as keypair:
         pk, sk = emulated.keypair()
-    with progress.part(_KEYPAIR, (1 + _KEYPAIR) / 2), profiled(emulated, core) as enc:
+    with progress.part(_KEYPAIR, (1 + _KEYPAIR) / 2), profiled(emulated, pricing) as enc:
         ct, _ = emulated.enc(pk)
-    with progress.part((1 + _KEYPAIR) / 2, 1), profiled(emulated, core) as dec:
+    with progress.part((1 + _KEYPAIR) / 2, 1), profiled(emulated, pricing) as dec:
         emulated.dec(ct, sk)
 
     with scratch_folder() as folder:
         compiled_with = f"{' '.join(flags)} by {compiler.describe(folder)}"
     operations = {"keypair": keypair, "enc": enc, "dec": dec}
     published = published_cycles(core).get(name, {})
-    return KemBenchmark(
-        name, kem.target, core.name, compiled_with, operations, published, listed("kem")["paper"]
-    )
+    facts = name, kem.target, core, compiled_with, operations, published
+    return KemBenchmark(*facts, listed("kem")["paper"], flash=emulated.flash)
 
 
 def kem_subject(kem: Kem) -> Subject:
@@ -143,7 +145,7 @@ def kem_subject(kem: Kem) -> Subject:
     return Subject(files | {"scheme.h": header}, sources, (*TIMER, "timing/of_kem.c"), checker=())
 
 
-def published_cycles(core: Core) -> dict[str, dict[str, int]]:
+def published_cycles(core: str) -> dict[str, dict[str, int]]:
     """By scheme, and then by operation."""
     published = listed("kem")
-    return dict(published["cycles"]) if published["core"] == core.name else {}
+    return dict(published["cycles"]) if published["core"] == core else {}

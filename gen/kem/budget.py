@@ -1,87 +1,157 @@
-"""Shares one limit on code among the kernels of a KEM."""
+"""Fits a KEM to its limits on code and on stack, by which kernels it has and how each is built."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 from ..cache import remembered
 from ..canonical import kernel_content
 from ..errors import Error
-from ..lower import Unfit, code_limit, lower
+from ..lower import TooDeep, Unfit, lower
 from ..plan import plan
 from ..spec.model import Kernel, Spec, Variant
 from ..targets import target_named
-from ..targets.target import Target
+from ..targets.target import KemVectors, Target
 from ..workers import in_parallel
 from .kernels import ring_spec
 from .schemes import Scheme
+from .stack import stack_above
 
-_STEP = 256  # bytes: the least by which a limit is raised, and room for the spills of full effort
+_SPARE = 256  # bytes: room for what full effort may add to a kernel, and the least step of a search
+_SHRINKING = 0.8  # from one size of a kernel to the next that is tried
+_PER_COEFFICIENT = 6  # bytes by which unrolled loops and tables grow with the degree
+_MAIN_WEIGHT = 3  # every operation multiplies, and only one takes jumps
 
-Sizes = dict[str, tuple[int, int]]  # of each kernel, by its name: the least, and the usual
+
+class Limits(NamedTuple):
+    code: int | None = None
+    stack: int | None = None
 
 
-def within_budget(scheme: Scheme, spec: Spec, targets: Sequence[str]) -> tuple[Scheme, Spec]:
+class _Build(NamedTuple):
+    """One way to build a kernel."""
+
+    max_code: int | None
+    size: int
+    cycles: int
+
+
+class _Unmet(Exception):
+    """An option, what is bounded, and the least that was reached."""
+
+
+def within_limits(
+    scheme: Scheme, spec: Spec, limits: Limits, targets: Sequence[str], around: KemVectors
+) -> tuple[Scheme, Spec]:
     """The scheme with as many of its kernels as fit on every target, and the spec of those."""
-    whole, total = ring_spec(scheme, spec), spec.max_code
-    if total is None:
-        return scheme, whole
-    sizes: dict[str, Sizes] = {name: {} for name in targets}
-    for way in reversed(scheme.with_fewer_kernels()):  # so that a refusal comes soon
-        wanted = ring_spec(way, spec)
-        more = {name: _all_sizes(wanted, target_named(name)) for name in targets}
-        least, target = max((sum(low for low, _ in more[name].values()), name) for name in more)
-        if least > total:
-            break
-        scheme, whole, sizes = way, wanted, more
-    if not sizes[target]:
-        cause = f"for {target}, the kernels of this KEM need {least:,} bytes of code"
-        raise Error(f"{cause}, and --max-code allows {total:,}", f"Raise it to {least}.")
-    shares = {name: _shares(sizes[name], total) for name in targets}
-    limited = tuple(_limited(kernel, shares) for kernel in whole.kernels)
-    return scheme, replace(whole, kernels=limited, max_code=None)
-
-
-def _shares(sizes: Sizes, total: int) -> dict[str, int]:
-    """Each kernel gets the least that it needs, and of the rest as much as it has use for."""
-    least, usual = map(sum, zip(*sizes.values(), strict=True))
-    return {
-        name: low + (high - low) * (total - least) // max(usual - least, 1)
-        for name, (low, high) in sizes.items()
-    }
-
-
-def _limited(kernel: Kernel, shares: dict[str, dict[str, int]]) -> Kernel:
-    own = {name: kernel.on(name).within(shares[name][kernel.contract.name]) for name in shares}
-    variants = (Variant(name, each.chain, each.max_code, each.place) for name, each in own.items())
-    return replace(kernel, variants=tuple(variants))
-
-
-def _all_sizes(spec: Spec, target: Target[Any]) -> Sizes:
-    jobs = [partial(_sizes, spec, kernel.on(target.name), target) for kernel in spec.kernels]
-    return dict(zip((each.contract.name for each in spec.kernels), in_parallel(jobs), strict=True))
-
-
-def _sizes(spec: Spec, kernel: Kernel, target: Target[Any]) -> tuple[int, int]:
-    """The least limit that it keeps, and the bytes that it takes when left alone."""
-    key = repr((spec.ring, kernel_content(kernel), target.name))
-    return remembered("sizes", key, partial(_search, spec, kernel, target))
-
-
-def _search(spec: Spec, kernel: Kernel, target: Target[Any]) -> tuple[int, int]:
-    tree, backend = plan(spec.ring, kernel), target.backend
-    unit, limit = backend.instruction_bytes, _STEP
-    most = unit * code_limit(kernel, backend)
-    while limit < most:
+    if limits == Limits():
+        return scheme, ring_spec(scheme, spec)
+    *richer, leanest = scheme.with_fewer_kernels()
+    try:  # the leanest first, so that a refusal comes soon
+        last = _fitted(leanest, spec, limits, targets, around)
+    except _Unmet as unmet:
+        option, what, least = unmet.args
+        allowed = f"--max-{option} allows {getattr(limits, option):,}"
+        cause = f"{what} {least:,} bytes of {option}, and {allowed}"
+        raise Error(cause, f"Raise it to {least}.") from None
+    for way in richer:
         try:
-            program = lower(tree, replace(kernel, max_code=limit), backend, 0)
+            return way, _fitted(way, spec, limits, targets, around)
+        except _Unmet:
+            continue
+    return leanest, last
+
+
+def _fitted(
+    scheme: Scheme, spec: Spec, limits: Limits, targets: Sequence[str], around: KemVectors
+) -> Spec:
+    wanted = ring_spec(scheme, spec)
+    names = [kernel.contract.name for kernel in wanted.kernels]
+    above, alone = stack_above(scheme, around, names)
+    kernels = [
+        kernel.within_stack(limits.stack and max(1, limits.stack - above[name]))
+        for kernel, name in zip(wanted.kernels, names, strict=True)
+    ]
+    variants: list[list[Variant]] = [[] for _ in kernels]
+    for target in targets:
+        own, machine = [kernel.on(target) for kernel in kernels], target_named(target)
+        found = in_parallel([partial(_builds, spec, each, machine, limits) for each in own])
+        depths = (above[name] + depth for name, (_, depth) in zip(names, found, strict=True))
+        if limits.stack and (least := max(alone, *depths)) > limits.stack:
+            raise _Unmet("stack", f"for {target}, this KEM needs", least)
+        chosen = _chosen(scheme, machine, [builds for builds, _ in found], limits.code)
+        for kernel, build, listed in zip(own, chosen, variants, strict=True):
+            listed.append(Variant(target, kernel.chain, build.max_code, kernel.place))
+    pairs = zip(kernels, variants, strict=True)
+    return replace(wanted, kernels=tuple(replace(k, variants=tuple(v)) for k, v in pairs))
+
+
+def other_code(scheme: Scheme, vectors: KemVectors) -> int:
+    """What counts against a limit beside the kernels."""
+    if not vectors.other_code:
+        return 0
+    return vectors.other_code[scheme.family] + _PER_COEFFICIENT * scheme.n
+
+
+def _chosen(
+    scheme: Scheme, target: Target[Any], builds: Sequence[Sequence[_Build]], total: int | None
+) -> Sequence[_Build]:
+    """One for each kernel, so that together they fit and are slowed down least."""
+    other = other_code(scheme, target.kem)
+    least = other + sum(min(each.size for each in ways) for ways in builds)
+    if total and least > total:
+        what = "this KEM needs" if other else "the kernels of this KEM need"
+        raise _Unmet("code", f"for {target.name}, {what}", least)
+    weights = [_MAIN_WEIGHT if at < len(scheme.contracts) else 1 for at in range(len(builds))]
+
+    def slowdown(choice: Sequence[_Build]) -> float:
+        rows = zip(weights, choice, builds, strict=True)
+        return sum(weight * build.cycles / ways[0].cycles for weight, build, ways in rows)
+
+    fitting = (c for c in product(*builds) if not total or other + sum(b.size for b in c) <= total)
+    return min(fitting, key=slowdown)
+
+
+def _builds(
+    spec: Spec, kernel: Kernel, target: Target[Any], limits: Limits
+) -> tuple[list[_Build], int]:
+    """From the usual one to the smallest, if code is limited. With none, the least stack."""
+    key = repr((spec.ring, kernel_content(kernel), target.name, bool(limits.code)))
+    search = partial(_search, spec, kernel, target, bool(limits.code))
+    builds, depth = remembered("sizes", key, search)
+    return builds, depth
+
+
+def _search(
+    spec: Spec, kernel: Kernel, target: Target[Any], shrinks: bool
+) -> tuple[list[_Build], int]:
+    tree, unit = plan(spec.ring, kernel), target.backend.instruction_bytes
+    builds: list[_Build] = []
+    limit, is_last, fitted = kernel.max_code, not shrinks, 0
+    while True:
+        try:
+            limited = replace(kernel, max_code=limit)
+            lowered = lower(tree, limited, target.backend, 0, stack_of=target.stack_of)
+        except TooDeep as unfit:
+            return builds, 0 if builds else unfit.size or 0
         except Unfit as unfit:
-            size = unfit.size or most
-        else:
-            size = unit * target.code_size(target.schedule([program], "quick")[0])
-            if size <= limit:
-                break
-        limit = max(limit + _STEP, size)
-    least = min(limit + _STEP, most)
-    return least, max(least, min(most, unit * backend.wanted))
+            if not builds:
+                raise
+            # That limit was too low, so the one that it asks for is the last to try.
+            limit = max(unfit.size or 0, limit or 0) + _SPARE
+            if is_last or limit >= fitted:
+                return builds, 0
+            is_last = True
+            continue
+        (program,) = target.schedule([lowered], "quick")
+        code, cycles = unit * target.code_size(program), target.prices.estimate(program).cycles
+        size = min(code + _SPARE, max(code, limit or code + _SPARE))
+        build = _Build(limit, size + target.table_bytes(program), cycles)
+        if builds and build.size >= builds[-1].size:  # tighter loops need longer tables
+            return builds, 0
+        builds.append(build)
+        if is_last:
+            return builds, 0
+        fitted, limit = code, int(min(code, limit or code) * _SHRINKING)

@@ -6,21 +6,22 @@ from ..bundle import Bundle, Forwarded, forwarding, guarded, joined, members, se
 from ..emit.generated import Origin
 from ..emit.stamp import Stamp
 from ..spec.model import Spec
-from ..targets import ANYWHERE
-from .budget import within_budget
+from ..targets import ANYWHERE, target_named
+from .budget import Limits, within_limits
 from .folder import Kem, completed, for_target, for_users, stack_bytes, with_examples
 from .schemes import OPERATIONS, Scheme
 from .stack import Stack
 
 
 def bundled_kem(scheme: Scheme, spec: Spec, bundle: Bundle, prefix: str, stamp: Stamp) -> Kem:
-    build = _sharing if spec.max_code else _apart
+    build = _sharing if stamp.max_code else _apart
     return build(scheme, spec, bundle, prefix, stamp)
 
 
 def _sharing(scheme: Scheme, spec: Spec, bundle: Bundle, prefix: str, stamp: Stamp) -> Kem:
     """Only the kernels differ. The code around them is the one that runs anywhere."""
-    scheme, wanted = within_budget(scheme.on(ANYWHERE), spec, bundle.targets)
+    limits, vectors = Limits(stamp.max_code, stamp.max_stack), target_named(ANYWHERE).kem
+    scheme, wanted = within_limits(scheme.on(ANYWHERE), spec, limits, bundle.targets, vectors)
     wanted = replace(wanted, name=f"{scheme.name}_ring")
     origin = Origin(wanted, bundle.word, f"{prefix}_ring", stamp.effort, stamp)
     rings = members(origin, bundle)

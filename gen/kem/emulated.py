@@ -6,15 +6,13 @@ from importlib.resources import files
 from pathlib import Path
 
 import unicorn
-from unicorn import arm64_const as arm
 
 from ..toolchain.compilers import BARE, Compiler
-from ..toolchain.emulator import Crash, Emulator
+from ..toolchain.emulator import Crash, Emulator, flash_bytes
 from ..toolchain.primitives import HOST_FUNCTIONS, Host
 from ..toolchain.workspace import folder_with
 from .folder import Kem
 
-_ARGUMENTS = (arm.UC_ARM64_REG_X0, arm.UC_ARM64_REG_X1, arm.UC_ARM64_REG_X2)
 _SUPERVISOR_CALL = 2
 _BUFFER = 4096  # a page, which holds any key
 
@@ -37,9 +35,10 @@ class EmulatedKem:
             objects = compiler.compile_each(folder, [*BARE, *flags], kem.sources)
             program = compiler.build_bare(folder, [*flags, *objects], f"{kem.prefix}_keypair")
             self.emulator = Emulator(program)
+            self.flash = sum(flash_bytes(folder / each) for each in objects)
         self._cpu = self.emulator.cpu
         self._cpu.hook_add(unicorn.UC_HOOK_INTR, self._serve)
-        self._ends = [self.emulator.allocate(_BUFFER) + _BUFFER for _ in _ARGUMENTS]
+        self._ends = [self.emulator.allocate(_BUFFER) + _BUFFER for _ in range(3)]
 
     def keypair(self) -> list[bytes]:
         scheme = self.kem.scheme
@@ -64,9 +63,10 @@ class EmulatedKem:
         return bytes(self._cpu.mem_read(address, length))
 
     def _serve(self, _cpu: object, number: int, _data: object) -> None:
+        processor = self.emulator.processor
         if number != _SUPERVISOR_CALL:
-            raise Crash("a trap, or an instruction that Armv8.0 lacks")
-        counter = self._cpu.reg_read(arm.UC_ARM64_REG_PC)
-        out, second, third = map(self._cpu.reg_read, _ARGUMENTS)
+            raise Crash(f"a trap, or an instruction that {processor.name} lacks")
+        counter = self._cpu.reg_read(processor.counter)
+        out, second, third = map(self._cpu.reg_read, processor.arguments[:3])
         name = next(name for name in HOST_FUNCTIONS if counter in self.emulator.functions[name])
         self._cpu.mem_write(out, self.host.answer(name, second, third, self._read))

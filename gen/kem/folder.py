@@ -7,19 +7,19 @@ from ..canonical import spec_hash
 from ..effort import Effort
 from ..emit.generated import Generated
 from ..emit.stamp import Stamp
-from ..emit.text import fill
-from ..errors import Error
+from ..emit.text import fill, fill_plain
 from ..pipeline import generate
 from ..spec.files import bundled, load
 from ..spec.model import Spec
 from ..targets import FOLDERS, target_named
 from ..targets.target import KemVectors
-from .budget import within_budget
-from .inversion import Field, sliced_inversions
+from .budget import Limits, within_limits
+from .inversion import PAIR_BATCH, Field, sliced_inversions
 from .packing import bit_moves, trit_rows
 from .schemes import Scheme
 from .scope import scoped
 from .stack import OTHER_STACK, Stack, array_stack
+from .word_products import word_product
 
 _EXAMPLES = "openssl.c", "exchange.c"
 
@@ -35,16 +35,14 @@ class Kem:
     stack: Mapping[str, Stack] = field(default_factory=dict)  # that each operation wipes
 
     @property
+    def is_hosted(self) -> bool:
+        """Whether it is for machines that have OpenSSL, as the examples need."""
+        return self.target not in FOLDERS or bool(target_named(self.target).hosts)
+
+    @property
     def sources(self) -> list[str]:
-        """The C files, without the examples."""
-        return [name for name in self.files if name.endswith(".c") and "/" not in name]
-
-
-def generate_kem(
-    scheme: Scheme, spec: Spec, target: str | None, prefix: str | None, effort: Effort
-) -> Kem:
-    stamp = stamp_of(scheme, spec, target or spec.target, prefix, effort)
-    return whole_kem(scheme, spec, prefix or scheme.name, stamp)
+        """C and assembly, without the examples."""
+        return [name for name in self.files if name.endswith((".c", ".S")) and "/" not in name]
 
 
 def whole_kem(scheme: Scheme, spec: Spec, prefix: str, stamp: Stamp) -> Kem:
@@ -52,7 +50,7 @@ def whole_kem(scheme: Scheme, spec: Spec, prefix: str, stamp: Stamp) -> Kem:
 
 
 def with_examples(kem: Kem, stamp: Stamp) -> Kem:
-    files = kem.files | for_users(kem.scheme, kem.prefix, stamp)
+    files = kem.files | for_users(kem.scheme, kem.prefix, stamp) if kem.is_hosted else kem.files
     return replace(kem, files=dict(sorted(files.items())))
 
 
@@ -60,8 +58,8 @@ def for_target(
     scheme: Scheme, spec: Spec, target: str, prefix: str, stamp: Stamp, tag: str = ""
 ) -> Kem:
     """A whole KEM but for its examples. The tag goes into its names, of files and in C."""
-    _vectors(target)  # so that a refusal does not wait for the build
-    scheme, wanted = within_budget(scheme.on(target), spec, [target])
+    limits, vectors = Limits(stamp.max_code, stamp.max_stack), target_named(target).kem
+    scheme, wanted = within_limits(scheme.on(target), spec, limits, [target], vectors)
     wanted, prefix = replace(wanted, name=f"{scheme.name}{tag}_ring"), prefix + tag
     ring = generate(
         wanted, target=target, prefix=f"{prefix}_ring", effort=stamp.effort, part_of=stamp
@@ -74,26 +72,21 @@ def completed(kem: Kem, ring_stack: Mapping[str, int], stamp: Stamp, tag: str = 
     """From one that has only its kernels. `ring_stack` has the bytes of each one's arrays."""
     stack = {
         operation: Stack(*(arrays + other for other in OTHER_STACK))
-        for operation, arrays in array_stack(kem.scheme, _vectors(kem.target), ring_stack).items()
+        for operation, arrays in array_stack(
+            kem.scheme, target_named(kem.target).kem, ring_stack
+        ).items()
     }
     rest = _around_kernels(kem, stack, stamp, tag)
     return replace(kem, files=kem.files | rest, stack=stack)
 
 
 def stamp_of(scheme: Scheme, spec: Spec, target: str, prefix: str | None, effort: Effort) -> Stamp:
-    usual = spec_hash(spec) == spec_hash(load(bundled()[scheme.spec]))
-    file, prefix = None if usual else spec.file_name, None if prefix == scheme.name else prefix
-    return Stamp(target, effort, file, prefix, scheme=scheme.name, max_code=spec.max_code)
-
-
-def _vectors(target: str) -> KemVectors:
-    if vectors := target_named(target).kem:
-        return vectors
-    *others, last = (name for name in FOLDERS if target_named(name).kem)
-    remedy = (
-        f"Use --target {', '.join(others)} or {last}. For {target}, `build` makes the multiplier."
+    names_several = target not in FOLDERS
+    usual = spec_hash(spec) == spec_hash(
+        load(bundled()[scheme.spec_for(None if names_several else target)])
     )
-    raise Error(f"there is no whole KEM for {target}", remedy)
+    file, prefix = None if usual else spec.file_name, None if prefix == scheme.name else prefix
+    return Stamp(target, effort, file, prefix, scheme=scheme.name)
 
 
 def stack_bytes(rings: Iterable[Generated]) -> dict[str, int]:
@@ -118,7 +111,7 @@ def for_users(scheme: Scheme, prefix: str, stamp: Stamp) -> dict[str, str]:
 
 
 def _around_kernels(kem: Kem, stack: Mapping[str, Stack], stamp: Stamp, tag: str) -> dict[str, str]:
-    scheme, prefix, vectors = kem.scheme, kem.prefix, _vectors(kem.target)
+    scheme, prefix, vectors = kem.scheme, kem.prefix, target_named(kem.target).kem
     stem = scheme.name + tag
     values = _values(scheme, vectors) | {
         "banner": banner_of(scheme, stamp),
@@ -126,33 +119,37 @@ def _around_kernels(kem: Kem, stack: Mapping[str, Stack], stamp: Stamp, tag: str
         "prefix": prefix,
         "stack": stack,
     }
-    kind = "prime" if scheme.is_prime else "ntru"
+    kind, own = "prime" if scheme.is_prime else "ntru", "words/" * bool(vectors.loops)
     templates = {
         "kem.c": f"{kind}.c",
         "internal.h": "internal.h",
         "vector.h": vectors.template,
-        "codec.c": f"{kind}_codec.c",
+        "codec.c": "prime_codec.c" if scheme.is_prime else f"{own}ntru_codec.c",
     }
     if values["sorting"]:
-        templates["sort.c"] = "sort.c"
+        templates["sort.c"] = f"{own}sort.c"
+    if values["mul3"]:
+        templates["mul3.c"] = "words/mul3.c"
     if scheme.family == "sntrup":
-        templates["invert_q.c"] = "invert_q.c" if scheme.jumps else "invert_q_steps.c"
+        templates["invert_q.c"] = "invert_q.c" if scheme.jumps else f"{own}invert_q_steps.c"
 
     files = {
         f"{stem}_{name}": fill(f"kem/{template}.j2", **values)
         for name, template in templates.items()
     }
-    for job in sliced_inversions(scheme, vectors.lanes):
-        files[f"{stem}_{job.name}.c"] = fill("kem/invert_sliced.c.j2", job=job, **values)
-    header = {f"{stem}_kem.h": fill("kem/kem.h.j2", **values)}
-    return header | scoped(files, stem, prefix, banner_of(scheme, stamp))
+    for job in sliced_inversions(scheme, vectors):
+        files[f"{stem}_{job.name}.c"] = fill(f"kem/{own}invert_sliced.c.j2", job=job, **values)
+    plain = {f"{stem}_kem.h": fill("kem/kem.h.j2", **values)}
+    if vectors.loops:
+        plain[f"{stem}_loops.S"] = fill_plain(f"kem/{vectors.loops}.j2", **values)
+    return plain | scoped(files, stem, prefix, banner_of(scheme, stamp))
 
 
 def banner_of(scheme: Scheme, stamp: Stamp, whole: bool = False) -> str:
     if whole:
         proved = "The functions with _ring_ in their names are proved. The rest is only tested."
         return stamp.banner([f"The KEM {scheme.name}.", proved])
-    proved = "Its multipliers, in _ring.c, are proved. This file is tested, not proved."
+    proved = "Its multipliers, in the _ring file, are proved. This file is tested, not proved."
     return stamp.banner([f"Part of the KEM {scheme.name}.", proved])
 
 
@@ -161,8 +158,10 @@ def _values(scheme: Scheme, vectors: KemVectors) -> dict[str, object]:
         "scheme": scheme,
         "vectors": vectors,
         "lanes": vectors.lanes,
-        "sliced": sliced_inversions(scheme, vectors.lanes),
+        "sliced": sliced_inversions(scheme, vectors),
         "sorting": scheme.sorting(vectors),
+        "mul3": word_product(scheme, vectors),
+        "pair_batch": PAIR_BATCH,
     }
     if scheme.is_prime:
         return {**values, "field": Field(scheme.q)}

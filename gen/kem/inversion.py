@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 
 from ..polynomial import Polynomial, centred
+from ..targets.target import KemVectors
 from .schemes import Scheme, ceiling
+
+# Words in a turn of the loop of words/invert_q_steps.c.j2: until six registers are back in place.
+PAIR_BATCH = 12
 
 
 @dataclass(frozen=True)
@@ -82,10 +86,39 @@ class Sliced:
         return str(signed).replace("[", "{").replace("]", "}")
 
 
-def sliced_inversions(scheme: Scheme, lanes: int) -> list[Sliced]:
+@dataclass(frozen=True)
+class SlicedInWords(Sliced):
+    """For words/invert_sliced.c.j2, where the bits of a word are neighbouring coefficients."""
+
+    unit = 2  # words for each round of a loop
+    shared_rounds = 0
+
+    @property
+    def words(self) -> int:
+        return self.unit * ceiling(self.degree + 1, 32 * self.unit)
+
+    @property
+    def array_bytes(self) -> int:
+        return 4 * 4 * len(self.planes) * self.words
+
+    @property
+    def modulus(self) -> str:
+        lowest = 32 * self.words - 1 - self.degree
+        terms = self.polynomial.terms
+        planes = [
+            sum((c >> bit & 1) << lowest + e for e, c in terms) for bit in range(self.prime - 1)
+        ]
+        words = (
+            ", ".join(f"{n >> 32 * i & 0xFFFFFFFF:#x}" for n in planes) for i in range(self.words)
+        )
+        return "{{" + "}, {".join(words) + "}}"
+
+
+def sliced_inversions(scheme: Scheme, vectors: KemVectors) -> list[Sliced]:
+    kind, lanes = SlicedInWords if vectors.loops else Sliced, vectors.lanes
     if scheme.family == "sntrup":
-        return [Sliced(3, scheme.ring.modulus, str(scheme.ring.modulus), lanes)]
+        return [kind(3, scheme.ring.modulus, str(scheme.ring.modulus), lanes)]
     if scheme.family == "ntrulpr":
         return []
     phi = Polynomial.of(dict.fromkeys(range(scheme.n), 1))
-    return [Sliced(prime, phi, "(x^N - 1) / (x - 1)", lanes) for prime in (2, 3)]
+    return [kind(prime, phi, "(x^N - 1) / (x - 1)", lanes) for prime in (2, 3)]

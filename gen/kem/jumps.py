@@ -30,14 +30,20 @@ class Jumps:
     shortest: int  # steps
     levels: tuple[Level, ...]
     targets: Mapping[str, "Jumps"] = field(default_factory=dict, compare=False)  # with their own
+    in_blocks: bool = False  # the last is only as long as the others, and goes a block at a time
 
     @property
     def steps(self) -> list[int]:
         """Of the jumps that each level takes."""
         return [self.shortest << depth for depth in range(len(self.levels))]
 
+    def with_fewer_levels(self) -> list["Jumps"]:
+        """Without the last, and then also without the first ones, whose steps it takes singly."""
+        levels = self.levels if self.in_blocks else self.levels[:-1]
+        return [Jumps(self.shortest << k, levels[k:], in_blocks=True) for k in range(len(levels))]
+
     def contracts(self, q: int, padded: int) -> Iterator[Contract]:
-        lengths = [*self.steps[1:], padded]
+        lengths = [*self.steps[1:], 2 * self.steps[-1] if self.in_blocks else padded]
         for level, steps, length in zip(self.levels, self.steps, lengths, strict=True):
             usual = default_contract("mul", Ring(q, read_modulus(level.modulus)))
             counts = Counts(result=length, left=steps, right=length)
@@ -52,7 +58,9 @@ class Jumps:
         deepest = 14 * self.shortest  # four rows, of which two move, and a copy of one
         for steps in self.steps:
             matrices, pairs = (1, 4 * padded) if steps == self.steps[-1] else (2, 4 * steps)
-            deepest = 2 * (4 * steps * matrices + pairs) + max(deepest, kernels[f"jump{steps}"])
+            block = 12 * steps * (self.in_blocks and steps == self.steps[-1])
+            kernel = block + kernels[f"jump{steps}"]
+            deepest = 2 * (4 * steps * matrices + pairs) + max(deepest, kernel)
         return deepest
 
 
@@ -63,6 +71,9 @@ def bundled_jumps() -> dict[str, Jumps]:
 
 
 def _jumps(entry: Mapping[str, Any]) -> Jumps:
-    levels = tuple(Level(**level) for level in entry["levels"])
-    targets = {name: _jumps(own) for name, own in entry.get("targets", {}).items()}
-    return Jumps(entry["shortest"], levels, targets)
+    levels = [Level(**level) for level in entry["levels"]]
+    if sizes := entry.get("max_code"):
+        levels = [replace(level, max_code=size) for level, size in zip(levels, sizes, strict=True)]
+    usual = {key: entry[key] for key in ("shortest", "levels")}
+    targets = {name: _jumps(usual | own) for name, own in entry.get("targets", {}).items()}
+    return Jumps(entry["shortest"], tuple(levels), targets)

@@ -76,9 +76,12 @@ def _for_vendoring(kem: Kem, stamp: Stamp, values: dict[str, object]) -> dict[st
         "answers": answers[kem.scheme.name],
         "sources": kem.sources,
         "stack": kem.stack,
+        "is_hosted": kem.is_hosted,
     }
-    return {
+    found = {
         "CMakeLists.txt": fill_plain(f"{_TEMPLATES}/CMakeLists.txt.j2", **values),
         "README.md": fill_plain(f"{_TEMPLATES}/README.md.j2", **values),
-        "examples/selftest/selftest.c": fill(f"{_TEMPLATES}/selftest.c.j2", **values),
     }
+    if kem.is_hosted:
+        found["examples/selftest/selftest.c"] = fill(f"{_TEMPLATES}/selftest.c.j2", **values)
+    return found

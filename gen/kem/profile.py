@@ -7,18 +7,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..bench.aarch64.model import timeline
-from ..bench.aarch64.recorder import disassembler, recording
-from ..bench.aarch64.trace import Instruction, Trace
-from ..cores import Core
+from ..bench.aarch64.recorder import recording
+from ..bench.pricing import Pricing, Steps
 from ..jit import Integers
 from ..toolchain.emulator import STACK
 from ..toolchain.primitives import HOST_FUNCTIONS
 from .emulated import EmulatedKem
 
 REST = "the rest"
-
-_NESTING = {"bl": 1, "blr": 1, "ret": -1}
 
 
 @dataclass
@@ -29,23 +25,18 @@ class Profile:
 
 
 @contextmanager
-def profiled(kem: EmulatedKem, core: Core) -> Iterator[Profile]:
-    """Prices what the KEM runs inside the block.
-
-    Key generation runs millions of instructions, so they are priced a piece at a time. Each starts
-    on an idle core, which adds some tens of cycles to its hundreds of thousands.
-    """
-    profiler = _Profiler(kem, core)
+def profiled(kem: EmulatedKem, pricing: Pricing) -> Iterator[Profile]:
+    """Prices what the KEM runs inside the block, in pieces: that can be millions of steps."""
+    profiler = _Profiler(kem, pricing)
     with recording(kem.emulator, profiler.price):
         yield profiler.profile
 
 
 class _Profiler:
-    def __init__(self, kem: EmulatedKem, core: Core) -> None:
-        self.profile, self._core = Profile(), core
-        self._instruction_at = disassembler(kem.emulator)
-        functions = kem.emulator.functions
-        self._host = {address for name in HOST_FUNCTIONS for address in functions[name]}
+    def __init__(self, kem: EmulatedKem, pricing: Pricing) -> None:
+        self.profile, functions = Profile(), kem.emulator.functions
+        host = {address for name in HOST_FUNCTIONS for address in functions[name]}
+        self._pricer = pricing.pricer(kem.emulator, host)
         self._entries = {
             code.start: label
             for name, code in functions.items()
@@ -55,32 +46,27 @@ class _Profiler:
         self._depth = 0  # of calls that have not returned, within that subroutine
 
     def price(self, events: Integers) -> None:
-        trace = Trace.of(events, self._instruction_at)
-        self.profile.stack = max(self.profile.stack, trace.depth(STACK))
-        ours = trace.each(lambda each: each.address not in self._host)
-        cycles = np.zeros(len(trace), np.int64)
-        cycles[ours] = np.diff(timeline(trace.only(ours), self._core), prepend=0)
-        for label, steps in self._runs(trace):
-            if steps.start < steps.stop:
-                self.profile.cycles[label] += int(cycles[steps].sum())
+        accesses = ~events[events < 0]
+        lowest = accesses[accesses >= STACK.start].min(initial=STACK.stop)
+        self.profile.stack = max(self.profile.stack, STACK.stop - int(lowest))
+        steps = self._pricer(events)
+        for label, run in self._runs(steps):
+            if run.start < run.stop:
+                self.profile.cycles[label] += int(steps.cycles[run].sum())
 
-    def _runs(self, trace: Trace) -> Iterator[tuple[str, slice]]:
+    def _runs(self, steps: Steps) -> Iterator[tuple[str, slice]]:
         """The steps, divided among subroutines. Each is charged for all that it calls."""
-        start = 0
-        for step in np.flatnonzero(trace.each(self._may_change_subroutine)).tolist():
-            address, mnemonic, _ = trace.code[trace.steps[step]]
-            if self._inside == REST and address in self._entries:
+        start, enters = 0, np.isin(steps.addresses, list(self._entries))
+        for step in np.flatnonzero(enters | (steps.nesting != 0)).tolist():
+            if self._inside == REST and enters[step]:
                 yield REST, slice(start, step)
-                start, self._inside, self._depth = step, self._entries[address], 1
+                start, self._inside, self._depth = step, self._entries[steps.addresses[step]], 1
                 self.profile.calls[self._inside] += 1
-            self._depth += _NESTING.get(mnemonic, 0)
+            self._depth += steps.nesting[step]
             if self._inside != REST and self._depth == 0:
                 yield self._inside, slice(start, step + 1)
                 start, self._inside = step + 1, REST
-        yield self._inside, slice(start, len(trace))
-
-    def _may_change_subroutine(self, instruction: Instruction) -> bool:
-        return instruction.mnemonic in _NESTING or instruction.address in self._entries
+        yield self._inside, slice(start, len(steps.addresses))
 
 
 def _subroutine(symbol: str, prefix: str) -> str | None:

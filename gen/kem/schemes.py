@@ -12,10 +12,12 @@ from ..errors import Error
 from ..polynomial import Polynomial
 from ..spec.fields import suggest
 from ..spec.text import quote
+from ..targets import target_named
 from ..targets.target import KemVectors
 from .jumps import Jumps, bundled_jumps
 from .radix import Encoding, encoding
 from .sorting import Sorting, sorting
+from .word_sorting import WordSorting
 
 Family = Literal["sntrup", "ntrulpr", "ntruhps", "ntruhrss"]
 
@@ -57,13 +59,20 @@ class Scheme:
 
     shared_secret_bytes = _HASH_BYTES
 
+    def spec_for(self, target: str | None) -> str:
+        """The name of its bundled spec."""
+        return self.spec + (target_named(target).kem.specs if target else "")
+
     def on(self, target: str) -> "Scheme":
         """As it is built for that target."""
-        return replace(self, jumps=self.jumps and self.jumps.targets.get(target, self.jumps))
+        jumps = self.jumps and self.jumps.targets.get(target, self.jumps)
+        # A second kernel would double the code on a small core, and gain little.
+        return replace(self, jumps=jumps, lean=self.lean or bool(target_named(target).kem.loops))
 
     def with_fewer_kernels(self) -> "list[Scheme]":
         """From this to the one with least code."""
-        return [self, replace(self, lean=True), replace(self, lean=True, jumps=None)]
+        jumps = [self.jumps, *(self.jumps.with_fewer_levels() if self.jumps else ()), None]
+        return [*dict.fromkeys([self, *(replace(self, lean=True, jumps=each) for each in jumps)])]
 
     @property
     def is_prime(self) -> bool:
@@ -99,10 +108,14 @@ class Scheme:
         rounded = {"rounded": encoding(self.n, ceiling(self.q, 3))}
         return {"full": encoding(self.n, self.q), **rounded} if self.family == "sntrup" else rounded
 
-    def sorting(self, vectors: KemVectors) -> Sorting | None:
+    def sorting(self, vectors: KemVectors) -> Sorting | WordSorting | None:
         """For a scheme that samples polynomials of a fixed weight."""
         count = self.n if self.is_prime else self.n - 1
-        return sorting(count, vectors.lanes // 2, vectors.registers) if self.weight else None
+        if not self.weight:
+            return None
+        if vectors.loops:
+            return WordSorting.of(count, self.padded)
+        return sorting(count, vectors.lanes // 2, vectors.registers)
 
     @property
     def small_bytes(self) -> int:

@@ -85,11 +85,14 @@ def _on_both_halves(half: int) -> Iterator[Comparator]:
         yield from ((a, b), (a + half, b + half))
 
 
-def _merge(size: int) -> Pass:
+def merger(size: int) -> tuple[Comparator, ...]:
     """The upper half is read backwards, which makes two sorted halves one bitonic sequence."""
+    return (*((i, size - 1 - i) for i in range(size // 2)), *_on_both_halves(size // 2))
+
+
+def _merge(size: int) -> Pass:
     half = size // 2
-    places = _across("up", range(half)) + _across("down", range(half, size))
-    return Pass(places, (*((i, size - 1 - i) for i in range(half)), *_on_both_halves(half)))
+    return Pass(_across("up", range(half)) + _across("down", range(half, size)), merger(size))
 
 
 def _across(pointer: str, blocks: Iterable[int]) -> tuple[str, ...]:

@@ -3,14 +3,16 @@
 The sums follow the arrays of the templates. The tests look for what a wipe leaves behind.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..targets.target import KemVectors
-from .inversion import sliced_inversions
+from .inversion import PAIR_BATCH, sliced_inversions
 from .schemes import Scheme, ceiling
+from .word_products import word_product
 
 _FRAME = 64  # a compiler rounds a frame up, and would leave the padding as it was
+_DEEP = 1 << 30  # bytes, so that the path through a kernel is the deepest
 
 
 class Stack(NamedTuple):
@@ -30,10 +32,22 @@ def array_stack(scheme: Scheme, vectors: KemVectors, kernels: Mapping[str, int])
     return {name: _FRAME * ceiling(depth, _FRAME) for name, depth in depths.items()}
 
 
+def stack_above(
+    scheme: Scheme, vectors: KemVectors, names: Sequence[str]
+) -> tuple[dict[str, int], int]:
+    """What the whole KEM takes beyond each of these kernels, and what it takes without any."""
+
+    def deepest(name: str | None) -> int:
+        kernels = {each: _DEEP * (each == name) for each in names}
+        return max(_depths(scheme, vectors, kernels).values()) + OTHER_STACK.optimised + 2 * _FRAME
+
+    return {name: deepest(name) - _DEEP for name in names}, deepest(None)
+
+
 def _depths(scheme: Scheme, vectors: KemVectors, kernels: Mapping[str, int]) -> dict[str, int]:
     polynomial, small = 2 * scheme.padded, scheme.padded
     words = 4 * sorting.size if (sorting := scheme.sorting(vectors)) else 0
-    sliced = max((each.array_bytes for each in sliced_inversions(scheme, vectors.lanes)), default=0)
+    sliced = max((each.array_bytes for each in sliced_inversions(scheme, vectors)), default=0)
     if not scheme.is_prime:
         sampling = words + 5 * small
         helper, message = max(sampling, kernels["mul"]), 2 * scheme.small_bytes
@@ -45,9 +59,10 @@ def _depths(scheme: Scheme, vectors: KemVectors, kernels: Mapping[str, int]) -> 
     helper = max(words, kernels["mul_small"])
     if scheme.family == "sntrup":
         plaintext, jumps = small + scheme.input_bytes, scheme.jumps
-        stepping = 4 * (polynomial + 4 * vectors.lanes)
+        stepping = 4 * (polynomial + (3 * PAIR_BATCH if vectors.loops else 4 * vectors.lanes))
         inverting = jumps.array_bytes(scheme.padded, kernels) if jumps else stepping
-        decrypting = polynomial + max(helper, kernels.get("mul3", 0))
+        mul3 = own.array_bytes if (own := word_product(scheme, vectors)) else kernels.get("mul3", 0)
+        decrypting = polynomial + max(helper, mul3)
         return {
             "keypair": 3 * small + polynomial + max(helper, sliced, inverting),
             "enc": plaintext + polynomial + helper,

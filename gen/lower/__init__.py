@@ -1,7 +1,9 @@
 """From a plan to a machine program. docs/lowering.md follows one ring through the passes."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from ..algebra.graph import TooLarge
@@ -9,9 +11,9 @@ from ..plan import Plan
 from ..spec.model import Kernel
 from .attempts import Attempts
 from .backend import Backend, P
-from .refusals import Unfit, check_products, too_many_nodes, too_much_code
+from .refusals import TooDeep, Unfit, check_products, too_many_nodes, too_much_code, too_much_stack
 
-__all__ = ["Unfit", "code_limit", "lower"]
+__all__ = ["TooDeep", "Unfit", "code_limit", "lower"]
 
 _MARGIN = 50  # instructions, for what the search and the scheduler may add to a candidate
 _SLACK = Fraction(9, 8)  # sizes are only estimates until the bounds are known, and may be too high
@@ -30,34 +32,64 @@ def code_limit(kernel: Kernel, backend: Backend[Any]) -> int:
     return min(backend.most, kernel.max_code // backend.instruction_bytes)
 
 
-def lower(tree: Plan, kernel: Kernel, backend: Backend[P], sweeps: int, most: int = 0) -> P:
+def lower(
+    tree: Plan,
+    kernel: Kernel,
+    backend: Backend[P],
+    sweeps: int,
+    most: int = 0,
+    stack_of: Callable[[P], int] | None = None,
+) -> P:
     """The fastest program that fits, with so many sweeps of the search for where to reduce.
 
-    It has at most `most` instructions, or else as many as the kernel may have. Raises Unfit.
+    It has at most `most` instructions, or else as many as the kernel may have. `stack_of` says what
+    a program takes once it is scheduled, for a kernel that limits that. Raises Unfit.
     """
     most = most or code_limit(kernel, backend)
+    fit = partial(_fitted, tree, kernel, backend, sweeps, stack_of)
     try:
-        return _fitted(tree, kernel, backend, sweeps, most)
+        return fit(most)
+    except TooDeep:
+        raise
     except Unfit:
         for overrun in backend.overruns if kernel.max_code else ():
             with suppress(Unfit):
-                return _fitted(
-                    tree, kernel, backend, sweeps, min(int(most * overrun), backend.most)
-                )
+                return fit(min(int(most * overrun), backend.most))
         raise
 
 
-def _fitted(tree: Plan, kernel: Kernel, backend: Backend[P], sweeps: int, most: int) -> P:
-    limit = code_limit(kernel, backend)
-    budget = int(most * _SLACK)
+def _fitted(
+    tree: Plan,
+    kernel: Kernel,
+    backend: Backend[P],
+    sweeps: int,
+    stack_of: Callable[[P], int] | None,
+    most: int,
+) -> P:
     if tree.packs and not backend.packs:
         raise Unfit("`pack` needs vectors, which this target lacks", "", kernel.place)
     check_products(tree, kernel)
     try:
-        attempts = Attempts(tree, kernel, backend, budget)
+        attempts = Attempts(tree, kernel, backend, int(most * _SLACK))
     except TooLarge as outgrown:
         raise too_many_nodes(kernel, outgrown) from None
+    fastest = _fastest(attempts, kernel, backend, sweeps, most)
+    if not (kernel.max_stack and stack_of) or (least := stack_of(fastest)) <= kernel.max_stack:
+        return fastest
+    # Other cuts keep less in memory, and loops that are not unrolled spill less.
+    for candidate in sorted(attempts.candidates, key=lambda candidate: candidate.price):
+        if candidate.scratch_bytes() < least and candidate.size(eager=False) <= most - _MARGIN:
+            program = candidate.filled(0, most, sweeps, eager=False)
+            if (least := min(least, stack_of(program))) <= kernel.max_stack:
+                return program
+    raise too_much_stack(kernel, least)
 
+
+def _fastest(
+    attempts: Attempts[P], kernel: Kernel, backend: Backend[P], sweeps: int, most: int
+) -> P:
+    limit = code_limit(kernel, backend)
+    budget = int(most * _SLACK)
     for candidate in sorted(attempts.candidates, key=lambda candidate: candidate.price):
         if (size := candidate.option.size) <= budget:
             if (room := most - _MARGIN - candidate.size(eager=True)) >= 0:

@@ -56,6 +56,12 @@ class Candidate(Generic[P]):
         """In instructions, with no room to unroll into."""
         return self.backend.program(*self._stages(self._loops(0, eager), sweeps=0))[1]
 
+    def scratch_bytes(self) -> int:
+        """Of the same program. Spills come on top."""
+        bodies = [self.bodies.of(loop).terms for loop in self._loops(0, eager=False)]
+        layout = slots(bodies, piecemeal=self.backend.slots_by_round)
+        return (max(layout.values(), default=0) + 1) * self.backend.register_bits // 8
+
     def sized_loops(self) -> list[Sized]:
         """Those of the smallest program, each with all the instructions that it comes to."""
         bodies, setting = self._stages(loops := self._loops(0, eager=False), sweeps=0)

@@ -102,3 +102,15 @@ def _busiest(nodes: Iterable[Node]) -> tuple[str, int]:
     firsts = (node.doing[0] for node in nodes if node.doing)
     (((way, _, step), count),) = Counter(each[:3] for each in firsts).most_common(1)
     return "the writing of the result" if way is Way.FINISH else f"{_WAYS[way]} {step}", count
+
+
+class TooDeep(Unfit):
+    """Its `size` is the least stack that was reached."""
+
+
+def too_much_stack(kernel: Kernel, least: int) -> TooDeep:
+    needs = f"with this chain, {kernel.contract.name} needs {least:,} bytes of stack"
+    cause = f"{needs}, and its `max_stack` is {kernel.max_stack:,}"
+    unfit = TooDeep(cause, f"Raise `max_stack` to {least}.", kernel.place)
+    unfit.size = least
+    return unfit

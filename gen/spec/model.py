@@ -56,6 +56,7 @@ class Kernel:
     max_code: int | None = None  # bytes, if the target's own limit is not enough
     variants: tuple[Variant, ...] = ()
     limited_by: str = "`max_code`"  # for messages
+    max_stack: int | None = None  # bytes, for its arrays and spills
 
     def on(self, target: str) -> "Kernel":
         """As it is built for that target."""
@@ -70,6 +71,9 @@ class Kernel:
         if max_code is None or self.max_code and self.max_code <= max_code:
             return self
         return replace(self, max_code=max_code, limited_by="--max-code")
+
+    def within_stack(self, max_stack: int | None) -> "Kernel":
+        return replace(self, max_stack=min(filter(None, (max_stack, self.max_stack)), default=None))
 
 
 @dataclass(frozen=True)

@@ -74,9 +74,9 @@ def read_shape(value: object, ring: Ring) -> Shape:
     return Shape(rows, columns)
 
 
-def _check_max_code(size: int) -> int:
+def _check_size(size: int) -> int:
     if size < 1:
-        raise Invalid(f"{size} is not a size", "Give it in bytes, as in `max_code: 16384`.")
+        raise Invalid(f"{size} is not a size", "Give it in bytes, such as 16384.")
     return size
 
 
@@ -108,7 +108,7 @@ class RingFields(BaseModel, extra="forbid"):
 
 
 MaxCode = Annotated[
-    Annotated[Integer, AfterValidator(_check_max_code)] | None,
+    Annotated[Integer, AfterValidator(_check_size)] | None,
     Field(description="A lower limit on its code than the target's own, in bytes."),
 ]
 
@@ -120,6 +120,9 @@ class KernelFields(BaseModel, extra="forbid"):
     ranges: Any = Field(None, description="Other bounds for the operands, each as [low, high].")
     shape: Any = Field(None, description="[rows, columns], for a matrix times a vector.")
     max_code: MaxCode = None
+    max_stack: Annotated[Integer, AfterValidator(_check_size)] | None = Field(
+        None, description="The most bytes of stack for its arrays and spills."
+    )
     targets: Any = Field(None, description="Another chain or limit, for each target named here.")
 
 
@@ -178,7 +181,8 @@ def _kernel(kind: Kind, node: Node, ring: Ring) -> Kernel:
             contract = replace(contract, shape=read_shape(shape.data, ring))
         except Invalid as error:
             raise SpecError(f"the shape of {kind}: {error}", error.remedy, shape.place) from None
-    kernel = Kernel(contract, _chain(chain), node.place, fill(KernelFields, node, kind).max_code)
+    steps, limits = _chain(chain), fill(KernelFields, node, kind)
+    kernel = Kernel(contract, steps, node.place, limits.max_code, max_stack=limits.max_stack)
     targets = node.parts.get("targets")
     return replace(kernel, variants=_variants(targets, kernel)) if targets else kernel
 

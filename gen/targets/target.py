@@ -1,10 +1,11 @@
 """All that the rest of ntrugen may ask of a target."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
+from ..bench.pricing import Pricing
 from ..bench.report import Benchmark, KernelCost
 from ..bench.subject import Hosts
 from ..contract import Contract
@@ -14,6 +15,7 @@ from ..emit.generated import Generated, Origin
 from ..emit.kernel import P, Proved
 from ..lower.backend import Backend
 from ..prove.trace import Trace
+from ..toolchain.compilers import Compiler
 from ..toolchain.routes import Route
 from .prices import Figures, Prices
 
@@ -27,6 +29,11 @@ class KemVectors:
     registers: int  # that a loop may fill with its own values
     long_products: bool = False  # one instruction adds a product to a sum of twice the width
     selects_bits: bool = False  # one instruction takes each bit from one vector or another
+    # For a core with two lanes: the template of its inner loops. It then takes those of kem/words.
+    loops: str | None = None
+    specs: str = ""  # what the names of its bundled specs end in
+    # If `--max-code` is for the whole KEM: each family's code beside its kernels, at degree 0.
+    other_code: Mapping[str, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -46,10 +53,11 @@ class Target(ABC, Generic[P]):
     core: Core
     backend: Backend[P]
     prices: Prices[P]
-    kem: KemVectors | None = None  # None if it has no whole KEMs
+    kem: KemVectors
     choice: Choice | None = None  # None if it cannot share its files
     hosts: Hosts | None = None  # None if its output is not for a machine that runs `cc`
     on_aarch64 = False  # whether its output compiles to code that `prove` can read
+    is_modelled = True  # whether its whole KEMs can run in the emulator, to be priced
 
     @abstractmethod
     def schedule(self, programs: Sequence[P], effort: Effort) -> Sequence[P]:
@@ -65,6 +73,14 @@ class Target(ABC, Generic[P]):
     @abstractmethod
     def code_size(self, program: P) -> int:
         """In instructions."""
+
+    def table_bytes(self, program: P) -> int:
+        """Where constants count as code, as they do in a small core's flash."""
+        return 0
+
+    def stack_of(self, program: P) -> int:
+        """Of one that is not scheduled yet, in bytes."""
+        return self.prices.estimate(self.schedule([program], "quick")[0]).stack
 
     @abstractmethod
     def trace(self, contract: Contract, program: P) -> Trace[Any]:
@@ -85,6 +101,12 @@ class Target(ABC, Generic[P]):
     @abstractmethod
     def measure(self, generated: Generated) -> Figures:
         """Of the only kernel, as compiled."""
+
+    def pricing(self, compiler: Compiler | None) -> Pricing:
+        """For a whole KEM, if it `is_modelled`. It needs the [arm] extra."""
+        from ..bench.aarch64.pricing import pricing
+
+        return pricing(self.core, compiler)
 
     @abstractmethod
     def require_measuring(self) -> None:

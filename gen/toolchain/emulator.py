@@ -7,7 +7,7 @@ from enum import IntEnum
 from pathlib import Path
 
 import unicorn
-from elftools.elf.constants import P_FLAGS
+from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 from unicorn import UcError  # type: ignore[attr-defined]
@@ -107,6 +107,13 @@ class Emulator:
         counter = self.cpu.reg_read(self.processor.counter)
         inside = (name for name, code in self.functions.items() if counter in code)
         return next(inside, hex(counter))
+
+
+def flash_bytes(file: Path) -> int:
+    """The code and constants of an object or a program."""
+    with file.open("rb") as stream:
+        sections = ELFFile(stream).iter_sections("SHT_PROGBITS")
+        return sum(each["sh_size"] for each in sections if each["sh_flags"] & SH_FLAGS.SHF_ALLOC)
 
 
 def _pages(start: int, size: int) -> range:

@@ -8,6 +8,7 @@ from ntrugen.errors import SpecError
 from ntrugen.lower import lower
 from ntrugen.plan import plan
 from ntrugen.spec import parse
+from ntrugen.targets import target_named
 from ntrugen.targets.neon.lower import Neon
 from ntrugen.targets.neon.lower.costs import code_size
 from ntrugen.targets.neon.target import NeonTarget
@@ -50,6 +51,22 @@ def test_butterflies_are_made_alike_where_most_inputs_pass_through():
     (kernel,) = spec.kernels
     program = lower(plan(spec.ring, kernel), kernel, Neon(CORE), 0, 1500)
     assert_multiplies(kernel.contract, program)
+
+
+@pytest.mark.parametrize("target", ["cortex-a72", "cortex-m4"])
+def test_max_stack_gives_a_shallower_kernel_or_a_refusal(target):
+    text = spec_text(2048, "x^144 - 1", ["toom: 3", "toom: 3", "schoolbook"])
+
+    def stack(line):
+        spec = parse(f"{text}    {line}\n", "toy.yaml")
+        (kernel,) = pipeline.generate(spec, target=target, effort="quick").kernels
+        return target_named(target).prices.estimate(kernel.program).stack
+
+    with pytest.raises(SpecError, match=r"bytes of stack, and its `max_stack` is 8\b") as refusal:
+        stack("max_stack: 8")
+    least = int(refusal.value.remedy.split()[-1].rstrip("."))
+    assert stack(f"max_stack: {least}") <= least
+    assert least < stack("") or target == "cortex-a72"  # whose fastest cut is its smallest
 
 
 def test_max_code_gives_a_smaller_kernel_or_a_refusal():

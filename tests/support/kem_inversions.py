@@ -1,7 +1,6 @@
 """The inversions of a compiled KEM, on operands that random keys never give, against Euclid's."""
 
 import numpy as np
-from unicorn.arm64_const import UC_ARM64_REG_W0
 
 from ntrugen.kem.inversion import sliced_inversions
 from ntrugen.targets import target_named
@@ -75,11 +74,13 @@ class Emulated:
         cpu, (out, given) = self._emulator.cpu, (end - len(operand) for end in self._ends)
         cpu.mem_write(given, operand)
         self._emulator.call(f"{self.kem.prefix}_{name}", out, given)
-        return cpu.mem_read(out, len(operand)), cpu.reg_read(UC_ARM64_REG_W0)
+        return cpu.mem_read(out, len(operand)), cpu.reg_read(
+            self._emulator.processor.arguments[0]
+        ) & 0xFFFFFFFF
 
 
 def inversion_names(kem):
-    sliced = sliced_inversions(kem.scheme, target_named(kem.target).kem.lanes)
+    sliced = sliced_inversions(kem.scheme, target_named(kem.target).kem)
     return [job.name for job in sliced] + ["invert_mod_q"] * (kem.scheme.family == "sntrup")
 
 
@@ -103,9 +104,12 @@ def check_inversion(kem, name, dtype, modulus, prime, operands):
 def check_inversions(kem, factors=()):
     """`kem` can `invert`. `factors` are of the modulus, modulo 3. Counts those with no inverse."""
     scheme, singular = kem.kem.scheme, 0
-    for job in sliced_inversions(scheme, target_named(kem.kem.target).kem.lanes):
+    for job in sliced_inversions(scheme, target_named(kem.kem.target).kem):
         modulus, each = dense(job.polynomial), 16 * job.words - 1
         rounds = [each * k for k in range(1, job.shared_rounds + 1)]
+        rounds = rounds or [
+            *range(64, job.degree, 192)
+        ]  # where a sweep of words changes its length
         boundaries = [*rounds, *(2 * job.degree - 1 - steps for steps in rounds)]
         operands = [
             *planted(boundaries, modulus, job.prime),

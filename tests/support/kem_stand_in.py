@@ -42,9 +42,11 @@ BODY = """{{
 """
 REMAINDER = """
 static int64_t stand_in_remainder(int64_t value, uint64_t q, uint64_t reciprocal) {
-  uint64_t positive = (uint64_t)value + (q << 35);
-  __extension__ uint64_t quotient = (uint64_t)((unsigned __int128)positive * reciprocal >> 64);
-  return (int64_t)(positive - quotient * q);
+  uint64_t positive = (uint64_t)value + (q << 35), mask = 0xFFFFFFFF;
+  uint64_t low = positive & mask, high = positive >> 32, least = reciprocal & mask;
+  uint64_t first = high * least + (low * least >> 32);
+  uint64_t second = low * (reciprocal >> 32) + (first & mask);
+  return (int64_t)(positive - q * (high * (reciprocal >> 32) + (first >> 32) + (second >> 32)));
 }
 """
 

@@ -16,6 +16,7 @@ import numba
 import numpy as np
 import unicorn
 from numba.core.types import CPointer, int32, int64, void, voidptr
+from unicorn import arm_const
 from unicorn.unicorn_py3.unicorn import uclib
 
 from ...errors import ToolError
@@ -25,10 +26,11 @@ from .interrupts import keeping_interrupts
 from .trace import INSTRUCTION_BYTES, Instruction, Trace
 
 PIECE = 1 << 20  # events between pauses: some tens of megabytes, and a fraction of a second
-_OVERRUN = 1024  # room for the last instruction's accesses, of which ld4 has the most, 64
+_OVERRUN = 1 << 17  # room to go on to a place where it may pause
+_IT_STATE = 0x0600_FC00  # bits 26:25 and 15:10 of Thumb's status register
 
 # A log has a header, and then events as `Trace.of` takes them.
-_END, _LIMIT, _REGISTER, _READ, _LAST, _FIRST = range(6)
+_END, _LIMIT, _REGISTER, _LAST, _THUMB, _STATUS, _ITSELF, _FIRST = range(8)
 STACK_MOVED = 1 << 62  # if asked for, an event of this plus each new stack pointer
 
 
@@ -95,7 +97,7 @@ def recording(
     """
     log = np.zeros(_FIRST + PIECE + _OVERRUN, np.int64)
     log[_END], log[_LIMIT], log[_REGISTER] = _FIRST, _FIRST + PIECE, stack_pointer
-    log[_READ] = log[_LAST:].ctypes.data
+    log[_ITSELF], log[_THUMB] = log.ctypes.data, emulator.cpu.ctl_get_arch() == unicorn.UC_ARCH_ARM
 
     def drain() -> None:
         if log[_END] > _FIRST:
@@ -126,29 +128,37 @@ def recording(
 @keeping_interrupts()
 def _hooks() -> dict[int, Any]:
     pause = uclib.uc_emu_stop
-    address_of_read = ctypes.cast(uclib.uc_reg_read, ctypes.c_void_p).value or 0
-    read = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_int64)(
-        address_of_read
-    )
+    on_register = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_int64)
+    read, write = (ctypes.cast(f, on_register) for f in (uclib.uc_reg_read, uclib.uc_reg_write))
+    status = arm_const.UC_ARM_REG_CPSR
 
     def on_instruction(engine: Any, address: int, _size: int, log: Any) -> None:
-        if log[_END] >= log[_LIMIT]:
+        # Within an IT block Unicorn would not stop at once, and no branch backwards leads into one.
+        if log[_END] >= log[_LIMIT] and (
+            not log[_THUMB]
+            or address < log[log[_END] - 1]
+            or log[_END] >= log[_LIMIT] + _OVERRUN // 2
+        ):
             pause(engine)  # before this instruction, which comes here again
             return
         if log[_REGISTER]:
             before = log[_LAST]
-            read(engine, log[_REGISTER], log[_READ])
+            read(engine, log[_REGISTER], log[_ITSELF] + 8 * _LAST)
             if log[_LAST] != before:
                 log[log[_END]] = STACK_MOVED + log[_LAST]
                 log[_END] += 1
         log[log[_END]] = address
         log[_END] += 1
 
-    def on_access(
-        _engine: Any, _kind: int, address: int, _size: int, _value: int, log: Any
-    ) -> None:
+    def on_access(engine: Any, _kind: int, address: int, _size: int, _value: int, log: Any) -> None:
         log[log[_END]] = ~address
         log[_END] += 1
+        if log[_THUMB]:
+            # For this hook Unicorn 2.1 stores the state of an IT block, and never clears it.
+            read(engine, status, log[_ITSELF] + 8 * _STATUS)
+            if log[_STATUS] & _IT_STATE:
+                log[_STATUS] &= ~_IT_STATE
+                write(engine, status, log[_ITSELF] + 8 * _STATUS)
 
     log = CPointer(int64)  # type: ignore[no-untyped-call]
     of_instruction = void(voidptr, int64, int32, log)

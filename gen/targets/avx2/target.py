@@ -17,6 +17,7 @@ _HOSTS = Hosts("x86-64 with AVX2", host_has_avx2)
 
 
 class Avx2(SimdTarget):
+    is_modelled = False
     kem = KemVectors("vector_avx2.h", UNIT.lanes, UNIT.registers)
     # The compiler's own library keeps the answer, and asks the system too.
     choice = Choice(

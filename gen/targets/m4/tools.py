@@ -6,11 +6,21 @@ from pathlib import Path
 
 from ...toolchain.compilers import Compiler, ziglang
 from ...toolchain.routes import Bare, Kernels
-from ...toolchain.tools import Outcome
+from ...toolchain.tools import Outcome, installed, require_packages
+
+FOR_M4 = ("-mcpu=cortex-m4", "-mthumb", "-ffreestanding")
 
 
 def ziglang_for_m4() -> Compiler:
     return ziglang("thumb-freestanding-eabi", "-mcpu=cortex_m4+vfp4d16sp")
+
+
+def compiler_for_m4() -> Compiler:
+    """The gcc that most firmware is built with, or else ziglang."""
+    for name in installed("arm-none-eabi-gcc"):
+        return Compiler(name, (name, *FOR_M4, "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"))
+    require_packages("there is no gcc for Cortex-M4", "ziglang")
+    return ziglang_for_m4()
 
 
 def link_for_m4(folder: Path, assembly: str, entry: str) -> Path:

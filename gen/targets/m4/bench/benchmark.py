@@ -1,7 +1,5 @@
 """Assembling the kernels, and measuring the result."""
 
-from pathlib import Path
-
 from ....bench.records import record_for
 from ....contract import Contract
 from ....cores.cortex_m4 import CORE
@@ -15,25 +13,17 @@ from .report import Call, M4Benchmark, M4Cost
 def measure_m4(generated: Generated) -> M4Benchmark:
     needs = ("ziglang", "unicorn", "capstone", "elftools")
     require_packages("the benchmark runs in an emulator", *needs)
-    from .trace import trace  # needs the [arm] extra
+    from ....toolchain.emulator import flash_bytes
+    from .trace import trace  # these need the [arm] extra
 
     contracts = functions(generated)
     with workspace(generated) as folder:
         program = link_for_m4(folder, kernel_source(generated), next(iter(contracts)))
         kernels = tuple(_cost(trace(program, name), name, contracts[name]) for name in contracts)
-        assembler, flash = ziglang_for_m4().describe(folder), _flash_bytes(program)
+        assembler, flash = ziglang_for_m4().describe(folder), flash_bytes(program)
     return M4Benchmark(generated.spec.name, generated.target, kernels, assembler, flash)
 
 
 def _cost(call: Call, name: str, contract: Contract) -> M4Cost:
     modelled, record = {CORE.name: call.cycles}, record_for(contract, CORE.name)
     return M4Cost(**vars(call), name=name, core=CORE.name, modelled=modelled, record=record)
-
-
-def _flash_bytes(program: Path) -> int:
-    from elftools.elf.constants import SH_FLAGS
-    from elftools.elf.elffile import ELFFile
-
-    with program.open("rb") as stream:
-        sections = ELFFile(stream).iter_sections("SHT_PROGBITS")
-        return sum(each["sh_size"] for each in sections if each["sh_flags"] & SH_FLAGS.SHF_ALLOC)

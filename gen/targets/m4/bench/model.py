@@ -12,9 +12,11 @@ from typing import Any
 import capstone
 
 from ....cores.cortex_m4 import CORE
+from ....toolchain.emulator import Emulator
 
 _SLOW = dict.fromkeys(("sdiv", "udiv"), CORE.divide)
 _SLOW |= dict.fromkeys(("tbb", "tbh"), CORE.table_branch)
+_RESTORING = ("pop", "ldr", "ldm")
 _MULTIPLE = re.compile("v?(push|pop|ldm|stm)")
 _SINGLE = re.compile("v?(ldr|str)(d|s?[bh])?")
 
@@ -40,10 +42,17 @@ class Instruction:
     guards: int = 0  # the length of the block that an IT opens
     calls: bool = False
     names_sp: bool = False
+    jumps: bool = False  # it may go elsewhere than to the next
+    returns: bool = False
+    access: int = 0  # the bytes of a single load or store
+
+    def straddles(self, address: int) -> bool:
+        return self.size == 4 and address % 4 == 2
 
 
-def size_of(first_half: int) -> int:
-    return 4 if first_half >> 11 >= 0b11101 else 2
+def decode_at(emulator: Emulator, address: int) -> Instruction:
+    first_half = int.from_bytes(emulator.cpu.mem_read(address, 2), "little")
+    return decode(bytes(emulator.cpu.mem_read(address, 4 if first_half >> 11 >= 0b11101 else 2)))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -59,13 +68,20 @@ def decode(code: bytes) -> Instruction:
         results = loaded if "ldr" in name else []
     else:
         results = decoded.regs_access()[1]
+    kind, cycles = _timing(name, [decoded.reg_name(register) for register in registers], memory)
+    writes_pc = capstone.arm.ARM_REG_PC in results or (name == "pop" and "pc" in decoded.op_str)
+    is_single = kind in (Kind.LOAD, Kind.STORE)
     return Instruction(
         len(code),
-        *_timing(name, [decoded.reg_name(register) for register in registers], memory),
+        kind,
+        cycles,
         address=frozenset(r for each in memory for r in (each.base, each.index) if r),
         results=frozenset(results),
         calls=name in ("bl", "blx"),
         names_sp="sp" in decoded.op_str or "push" in name or "pop" in name,
+        jumps=kind is Kind.BRANCH or writes_pc or name in ("bx", "blx", "tbb", "tbh"),
+        returns=(name == "bx" and decoded.op_str == "lr") or (writes_pc and name in _RESTORING),
+        access={"b": 1, "h": 2}.get(name[-1], 4) * is_single,
     )
 
 

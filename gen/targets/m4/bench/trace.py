@@ -7,7 +7,7 @@ import unicorn
 
 from ....errors import ToolError
 from ....toolchain.emulator import OPERAND_BYTES, STACK, Crash, Emulator
-from .model import Instruction, cycles_after, decode, misalignment_cycles, refill_cycles, size_of
+from .model import Instruction, cycles_after, decode_at, misalignment_cycles, refill_cycles
 from .report import Call, Part
 
 
@@ -52,7 +52,7 @@ class _Meter:
             self._retire(Instruction(self._fetch(self._next).size), self._next)
         instruction = self._fetch(address)
         if address != self._next:
-            self._part.cycles += refill_cycles(self._previous, _straddles(instruction, address))
+            self._part.cycles += refill_cycles(self._previous, instruction.straddles(address))
         self._follow_calls(address)
         self._retire(instruction, address)
 
@@ -73,9 +73,7 @@ class _Meter:
 
     def _fetch(self, address: int) -> Instruction:
         if address not in self._executed:
-            read = self._emulator.cpu.mem_read
-            size = size_of(int.from_bytes(read(address, 2), "little"))
-            self._executed[address] = decode(bytes(read(address, size)))
+            self._executed[address] = decode_at(self._emulator, address)
         return self._executed[address]
 
     def _follow_calls(self, address: int) -> None:
@@ -89,10 +87,6 @@ class _Meter:
     def _retire(self, instruction: Instruction, address: int) -> None:
         self._part.cycles += cycles_after(self._previous, instruction)
         self._part.instructions += 1
-        self._straddling += _straddles(instruction, address)
+        self._straddling += instruction.straddles(address)
         self._guarded = instruction.guards or max(0, self._guarded - 1)
         self._previous, self._next = instruction, address + instruction.size
-
-
-def _straddles(instruction: Instruction, address: int) -> bool:
-    return instruction.size == 4 and address % 4 == 2
