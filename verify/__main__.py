@@ -19,6 +19,7 @@ CHECKS = {
     "kem_matrix": ["--all"],
     "traces": ["--all"],
     "kem_figures": [],
+    "kem_figures_m4": [],
 }
 
 

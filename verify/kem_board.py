@@ -79,7 +79,7 @@ def freestanding(kem, compiler):
 
 def other_code_is_within_its_allowance(scheme):
     """`--max-code` counts on that."""
-    kem = with_stand_in(scheme, CORE.name)
+    kem = with_stand_in(scheme, CORE.name, max_code=1)
     allowed = other_code(scheme, target_named(CORE.name).kem)
     sources = [name for name in kem.sources if "_ring" not in name]
     with written(kem) as folder:

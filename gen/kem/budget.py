@@ -59,7 +59,7 @@ def within_limits(
     for way in richer:
         try:
             return way, _fitted(way, spec, limits, targets, around)
-        except _Unmet:
+        except (_Unmet, Unfit):  # a further kernel may not keep to the spec's own limit
             continue
     return leanest, last
 

@@ -118,6 +118,8 @@ def _around_kernels(kem: Kem, stack: Mapping[str, Stack], stamp: Stamp, tag: str
         "stem": stem,
         "prefix": prefix,
         "stack": stack,
+        "compact": bool(stamp.max_code),
+        "fourfold": "FOURFOLD " if vectors.loops else "",  # for a loop whose branch costs much
     }
     kind, own = "prime" if scheme.is_prime else "ntru", "words/" * bool(vectors.loops)
     templates = {

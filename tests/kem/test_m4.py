@@ -45,7 +45,7 @@ def test_every_scheme_has_a_chain_for_this_target():
 )
 def test_small_schemes_agree_with_the_model_and_leak_nothing(family, way):
     scheme = SMALL[family].on(M4).with_fewer_kernels()[way]
-    kem = emulate(with_stand_in(scheme, M4))
+    kem = emulate(with_stand_in(scheme, M4, max_code=1 if way else None))  # so nothing is unrolled
     check_against_model(kem, stride=101)
     assert leaks(kem) == []
     factors = [small_factor(scheme.n)] if family == "sntrup" else []

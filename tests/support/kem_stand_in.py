@@ -93,9 +93,9 @@ def stand_in_stack(scheme):
 
 
 @cache
-def with_stand_in(scheme, target):
+def with_stand_in(scheme, target, max_code=None):
     scheme = scheme.on(target)
     ring = stand_in(f"{scheme.name}_ring", contracts_of(scheme))
-    stamp = Stamp(target, "quick", None, scheme=scheme.name)
+    stamp = Stamp(target, "quick", None, scheme=scheme.name, max_code=max_code)
     kem = completed(Kem(scheme, scheme.name, target, ring), stand_in_stack(scheme), stamp)
     return with_examples(kem, stamp)

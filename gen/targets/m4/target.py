@@ -32,7 +32,7 @@ class M4Target(Target[Program]):
         loops="m4/loops.S",
         specs="_m4",
         # The most that gcc 12 or clang 19 makes for any scheme, at -O2 or -Os.
-        other_code={"sntrup": 19000, "ntrulpr": 7000, "ntruhps": 7400, "ntruhrss": 3200},
+        other_code={"sntrup": 18500, "ntrulpr": 6200, "ntruhps": 7000, "ntruhrss": 2700},
     )
 
     def __init__(self, name: str) -> None:
