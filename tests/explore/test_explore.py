@@ -184,6 +184,14 @@ def test_cortex_m4_keeps_to_both_limits_in_the_saved_spec():
     assert cost.cycles == ranked(found)[0]["cycles"] and "modelled for Cortex-M4" in str(found)
 
 
+def test_a_chain_is_fitted_to_less_stack_than_it_would_take():
+    options = {"q": 2048, "modulus": "x^139 - 1", "target": "cortex-m4", "top": 1}
+    (free,) = ranked(ntrugen.explore(**options))
+    ntrugen.explore(**options, max_stack=free["stack"] * 3 // 4, save="a.yaml")
+    (cost,) = ntrugen.benchmark("a.yaml").kernels
+    assert cost.stack <= free["stack"] * 3 // 4 == load("a.yaml").kernels[0].max_stack
+
+
 def test_a_chain_that_is_not_proved_does_not_win(without_arm, monkeypatch):
     refused = []
 
