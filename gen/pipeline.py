@@ -14,7 +14,7 @@ from .emit.generated import Generated, Origin
 from .emit.kernel import AnyKernel, P, Proved
 from .emit.stamp import Stamp
 from .errors import ProofError, SpecError
-from .lower import Unfit, code_limit, lower
+from .lower import TooDeep, Unfit, code_limit, lower
 from .plan import Plan, plan
 from .prove import prove
 from .spec.model import Kernel, Spec
@@ -130,6 +130,8 @@ class _Builder(Generic[P]):
         try:
             sweeps = _SWEEPS[self._effort]
             return lower(job.tree, job.kernel, target.backend, sweeps, most, target.stack_of)
+        except TooDeep:
+            raise
         except Unfit as unfit:
             contract = job.kernel.contract
             command = explore_command(job.ring, contract.kind, contract.shape)

@@ -1,7 +1,10 @@
 """What a chain costs: estimated from its program, or measured on its compiled code."""
 
+from dataclasses import replace
+
 from ..effort import Effort
 from ..errors import Error, ToolError
+from ..lower import TooDeep
 from ..pipeline import generate, unproved
 from ..spec import parse
 from ..targets import target_named
@@ -14,7 +17,12 @@ def estimated(text: str) -> Figures | Error:
     """Lower the spec's one kernel, without the long searches and without a proof."""
     try:
         spec = parse(text, FILE)
-        return target_named(spec.target).prices.estimate(unproved(spec)[0])
+        try:
+            (program,) = unproved(spec)
+        except TooDeep as deep:  # its figures with the least stack still tell what to allow
+            kernel = replace(spec.kernels[0], max_stack=deep.size)
+            (program,) = unproved(replace(spec, kernels=(kernel,)))
+        return target_named(spec.target).prices.estimate(program)
     except Error as refusal:
         return Error(refusal.cause, refusal.remedy)  # its traceback would keep the graph alive
 

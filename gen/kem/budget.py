@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..cache import remembered
 from ..canonical import kernel_content
+from ..emit.generated import Generated
 from ..errors import Error
 from ..lower import TooDeep, Unfit, lower
 from ..plan import plan
@@ -95,6 +96,16 @@ def other_code(scheme: Scheme, vectors: KemVectors) -> int:
     return vectors.other_code[scheme.family] + _PER_COEFFICIENT * scheme.n
 
 
+def check_flash(scheme: Scheme, ring: Generated, limit: int | None) -> None:
+    """The choice was made on quick builds, and a full one may have longer tables."""
+    target = target_named(ring.target)
+    programs, unit = [each.program for each in ring.kernels], target.backend.instruction_bytes
+    kernels = sum(unit * target.code_size(each) + target.table_bytes(each) for each in programs)
+    if limit and (other := other_code(scheme, target.kem)) and other + kernels > limit:
+        cause = f"this KEM came to {other + kernels:,} bytes, and --max-code allows {limit:,}"
+        raise Error(cause, "Raise it, or use --effort quick.")
+
+
 def _chosen(
     scheme: Scheme, target: Target[Any], builds: Sequence[Sequence[_Build]], total: int | None
 ) -> Sequence[_Build]:
@@ -151,7 +162,8 @@ def _search(
         build = _Build(limit, size + target.table_bytes(program), cycles)
         if builds and build.size >= builds[-1].size:  # tighter loops need longer tables
             return builds, 0
-        builds.append(build)
+        if not builds or target.backend.overruns or code <= (limit or code):
+            builds.append(build)  # any other would be lowered again, to another size
         if is_last:
             return builds, 0
         fitted, limit = code, int(min(code, limit or code) * _SHRINKING)

@@ -13,7 +13,7 @@ from ..spec.files import bundled, load
 from ..spec.model import Spec
 from ..targets import FOLDERS, target_named
 from ..targets.target import KemVectors
-from .budget import Limits, within_limits
+from .budget import Limits, check_flash, within_limits
 from .inversion import PAIR_BATCH, Field, sliced_inversions
 from .packing import bit_moves, trit_rows
 from .schemes import Scheme
@@ -64,6 +64,7 @@ def for_target(
     ring = generate(
         wanted, target=target, prefix=f"{prefix}_ring", effort=stamp.effort, part_of=stamp
     )
+    check_flash(scheme, ring, stamp.max_code)
     kem = Kem(scheme, prefix, target, ring.files)
     return completed(kem, stack_bytes([ring]), stamp, tag)
 

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 import ntrugen
 from ntrugen.cli import commands
 from ntrugen.errors import Error
+from ntrugen.kem import budget
 from ntrugen.kem.benchmark import measure_kem
 from ntrugen.kem.emulated import EmulatedKem
 from ntrugen.kem.folder import Kem
@@ -71,6 +72,12 @@ def test_the_least_that_a_refusal_names_is_enough_and_is_kept(option):
     stack = max(each.stack for each in found.operations.values())
     assert 0.7 * least < {"code": found.flash, "stack": stack}[option] <= least
     assert f"--max-{option} {least}\n" in kem.files[f"{NAME}_kem.c"]
+
+
+def test_a_kem_that_outgrows_its_estimate_is_refused(monkeypatch):
+    monkeypatch.setattr(budget, "_chosen", lambda *given: [ways[0] for ways in given[2]])
+    with pytest.raises(Error, match=r"came to [\d,]+ bytes, and --max-code allows 30,000"):
+        kem_of(REQUEST._replace(max_code=30000))
 
 
 def test_bench_gives_subroutines_stack_and_flash():
