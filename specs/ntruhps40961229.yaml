@@ -16,6 +16,16 @@ kernels:
       - karatsuba
       - schoolbook
     targets:
+      cortex-m4:
+        chain:
+          - toeplitz: 1260
+          # 5 ways, with 9 products. Loses 3 of the 4 spare bits.
+          - toom: {points: [0, 1, -1, 2, -2, 1/2, -1/2, 3, inf]}
+          # 3 ways, with 5 products. Loses the last spare bit.
+          - toom: {points: [0, 1, -1, 2, inf]}
+          # 3 ways, with 6 products.
+          - karatsuba: 3
+          - schoolbook
       avx2:
         chain:
           - toeplitz: 1296

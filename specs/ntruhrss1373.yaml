@@ -16,6 +16,17 @@ kernels:
       - karatsuba: 3
       - schoolbook
     targets:
+      cortex-m4:
+        chain:
+          - toeplitz: 1404
+          # 3 ways, with 5 products. Loses 1 of the 2 spare bits.
+          - toom: {points: [0, 1, -1, 2, inf]}
+          # 3 ways, with 5 products. Loses the last spare bit.
+          - toom: {points: [0, 1, -1, 2, inf]}
+          - karatsuba
+          # 3 ways, with 6 products.
+          - karatsuba: 3
+          - schoolbook
       avx2:
         chain:
           - toeplitz: 1440

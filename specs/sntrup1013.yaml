@@ -31,6 +31,18 @@ kernels:
       - karatsuba: 3
       - schoolbook
     targets:
+      cortex-m4:
+        chain:
+          # Two triangles recover the 105 coefficients that wrap around, of 2025.
+          - wrap: x^1920 - 1
+          # 48 blocks of 40 coefficients.
+          - good_thomas: [16, 3]
+          - cooley_tukey: 8
+          - cooley_tukey: 3
+          # Only half of the quadratics that are left have a root modulo 7177.
+          - first_of: [cooley_tukey: 2, quadratic]
+          - karatsuba
+          - schoolbook
       avx2: *avx2
   mul3:
     chain:

@@ -36,6 +36,17 @@ kernels:
       - karatsuba
       - schoolbook
     targets:
+      cortex-m4:
+        chain:
+          # Two triangles recover the 57 coefficients that wrap around, of 2553.
+          - wrap: x^2496 - 1
+          # 78 blocks of 32 coefficients.
+          - good_thomas: [13, 2, 3]
+          - rader: 13
+          - cooley_tukey: 2
+          - cooley_tukey: 3
+          - karatsuba
+          - schoolbook
       avx2: *avx2
   mul3:
     chain:

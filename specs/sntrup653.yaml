@@ -25,6 +25,16 @@ kernels:
   mul_small:
     chain: *chain
     targets:
+      cortex-m4:
+        chain:
+          # Two triangles recover the 105 coefficients that wrap around, of 1305.
+          - wrap: x^1200 - 1
+          # 60 blocks of 20 coefficients.
+          - good_thomas: [5, 4, 3]
+          - rader: 5
+          - cooley_tukey: 4
+          - cooley_tukey: 3
+          - schoolbook
       avx2: *avx2
   mul3:
     chain:

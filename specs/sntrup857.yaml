@@ -37,6 +37,17 @@ kernels:
       - karatsuba
       - schoolbook
     targets:
+      cortex-m4:
+        chain:
+          # Together they hold all 1713 coefficients of the product.
+          - truncate: [x^864 - 1, x^864 - 8]
+          # 36 blocks of 24 coefficients.
+          - good_thomas: [9, 4]
+          - winograd: 9
+          - cooley_tukey: 2
+          # Only half of the quadratics that are left have a root modulo 5167.
+          - first_of: [cooley_tukey: 2, quadratic]
+          - schoolbook
       avx2: *avx2
   mul3:
     chain:
