@@ -80,7 +80,7 @@ def kem_of(request: KemRequest) -> tuple[Kem, Stamp]:
     wanted = request.target or ("all" if host else None)
     several = wanted if names_several(wanted) else None
     target, prefix = read_options(None if several else wanted, request.prefix, effort)
-    scheme, spec = scheme_with_spec(request.scheme, request.spec, target)
+    scheme, spec = scheme_with_spec(request.scheme, request.spec)
 
     from .kem.bundled import bundled_kem
     from .kem.folder import stamp_of, whole_kem
@@ -120,14 +120,12 @@ def kem_in(folder: Path, request: KemRequest) -> tuple[dict[Path, bytes], list[P
     return files, left_over(folder, request.scheme, files)
 
 
-def scheme_with_spec(
-    name: str, spec: StrPath | None, target: str | None = None
-) -> tuple[Scheme, Spec]:
+def scheme_with_spec(name: str, spec: StrPath | None) -> tuple[Scheme, Spec]:
     from .kem.schemes import scheme_named
     from .spec.files import bundled, load
 
     scheme = scheme_named(name)
-    return scheme, load(bundled()[scheme.spec_for(target)] if spec is None else spec)
+    return scheme, load(bundled()[scheme.spec] if spec is None else spec)
 
 
 @without_cycle_collection()

@@ -13,6 +13,7 @@ from ntrugen.effort import Effort
 from ntrugen.emit.generated import Generated
 from ntrugen.pipeline import generate
 from ntrugen.spec import load, parse
+from ntrugen.targets.m4.tools import FOR_M4
 from ntrugen.toolchain import run_harness
 from ntrugen.toolchain.compilers import Compiler
 from ntrugen.toolchain.routes import Kernels
@@ -32,9 +33,8 @@ from verify.checks import (
 )
 from verify.memo import ROOT, generator_sources, remembered, sources
 
-_M4 = (f"-mcpu={CORE.name}", "-mthumb", "-ffreestanding")
-GCC = Compiler("arm-none-eabi-gcc", ("arm-none-eabi-gcc", *_M4))
-CLANG = Compiler("clang-19", ("clang-19", "--target=thumbv7em-none-eabi", *_M4))
+GCC = Compiler("arm-none-eabi-gcc", ("arm-none-eabi-gcc", *FOR_M4))
+CLANG = Compiler("clang-19", ("clang-19", "--target=thumbv7em-none-eabi", *FOR_M4))
 SOFT, HARD = ([f"-mfloat-abi={abi}", "-mfpu=fpv4-sp-d16"] for abi in ("softfp", "hard"))
 
 SAMPLE = "ntruhps2048509_m4"

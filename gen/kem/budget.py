@@ -99,9 +99,11 @@ def other_code(scheme: Scheme, vectors: KemVectors) -> int:
 def check_flash(scheme: Scheme, ring: Generated, limit: int | None) -> None:
     """The choice was made on quick builds, and a full one may have longer tables."""
     target = target_named(ring.target)
+    if not (limit and (other := other_code(scheme, target.kem))):
+        return
     programs, unit = [each.program for each in ring.kernels], target.backend.instruction_bytes
     kernels = sum(unit * target.code_size(each) + target.table_bytes(each) for each in programs)
-    if limit and (other := other_code(scheme, target.kem)) and other + kernels > limit:
+    if other + kernels > limit:
         cause = f"this KEM came to {other + kernels:,} bytes, and --max-code allows {limit:,}"
         raise Error(cause, "Raise it, or use --effort quick.")
 

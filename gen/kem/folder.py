@@ -82,10 +82,7 @@ def completed(kem: Kem, ring_stack: Mapping[str, int], stamp: Stamp, tag: str = 
 
 
 def stamp_of(scheme: Scheme, spec: Spec, target: str, prefix: str | None, effort: Effort) -> Stamp:
-    names_several = target not in FOLDERS
-    usual = spec_hash(spec) == spec_hash(
-        load(bundled()[scheme.spec_for(None if names_several else target)])
-    )
+    usual = spec_hash(spec) == spec_hash(load(bundled()[scheme.spec]))
     file, prefix = None if usual else spec.file_name, None if prefix == scheme.name else prefix
     return Stamp(target, effort, file, prefix, scheme=scheme.name)
 

@@ -39,7 +39,7 @@ class Jumps:
 
     def with_fewer_levels(self) -> list["Jumps"]:
         """Without the last, and then also without the first ones, whose steps it takes singly."""
-        levels = self.levels if self.in_blocks else self.levels[:-1]
+        levels = self.levels[:-1]
         return [Jumps(self.shortest << k, levels[k:], in_blocks=True) for k in range(len(levels))]
 
     def contracts(self, q: int, padded: int) -> Iterator[Contract]:

@@ -59,10 +59,6 @@ class Scheme:
 
     shared_secret_bytes = _HASH_BYTES
 
-    def spec_for(self, target: str | None) -> str:
-        """The name of its bundled spec."""
-        return self.spec + (target_named(target).kem.specs if target else "")
-
     def on(self, target: str) -> "Scheme":
         """As it is built for that target."""
         jumps = self.jumps and self.jumps.targets.get(target, self.jumps)

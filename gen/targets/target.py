@@ -31,7 +31,6 @@ class KemVectors:
     selects_bits: bool = False  # one instruction takes each bit from one vector or another
     # For a core with two lanes: the template of its inner loops. It then takes those of kem/words.
     loops: str | None = None
-    specs: str = ""  # what the names of its bundled specs end in
     # If `--max-code` is for the whole KEM: each family's code beside its kernels, at degree 0.
     other_code: Mapping[str, int] | None = None
 

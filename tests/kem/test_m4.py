@@ -37,7 +37,7 @@ def emulate(kem):
 
 def test_every_scheme_has_a_chain_for_this_target():
     for scheme in schemes().values():
-        spec = load(scheme.spec_for(M4))
+        spec = load(f"{scheme.spec}_m4")
         assert spec.target == M4 and ring_spec(scheme.on(M4), spec).kernels
 
 

@@ -30,7 +30,6 @@ class M4Target(Target[Program]):
         registers=REGISTERS,
         long_products=True,
         loops="m4/loops.S",
-        specs="_m4",
         # The most that gcc 12 or clang 19 makes for any scheme, at -O2 or -Os.
         other_code={"sntrup": 18500, "ntrulpr": 6200, "ntruhps": 7000, "ntruhrss": 2700},
     )
