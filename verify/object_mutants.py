@@ -38,6 +38,7 @@ SMALL = {
     "degree 43, `mul3`": spec_text(4591, "x^43 - x - 1", FOURIER, "mul3"),
     "degree 19, `switch`": spec_text(4591, "x^19 - x - 1", SWITCH, "mul_small"),
 }
+PORTABLE = [name for name in SMALL if "switch" not in name]
 KINDS = ["constant", "opcode", "dropped instruction", "secret branch", "overrun"]
 IN_ARITHMETIC = ["immediate", "opcode", "dropped instruction"]  # for ordinary.c, which has no table
 IMMEDIATES = {0b100101: 5, 0b100010: 10, 0b100110: 16, 0b011110: 16}  # by bits 28 to 23
@@ -206,15 +207,16 @@ def detour(image, at, code):
     put(image, at, jump(at, start))
 
 
-def small(name):
+def small(name, target=None):
     spec = parse(SMALL[name], "toy.yaml")
-    return spec, generate(spec, effort="quick").files["toy.c"]
+    return spec, generate(spec, target=target, effort="quick").files["toy.c"]
 
 
 def main():
     from verify.objects import CHECKER, CLANG, GCC, compiled
 
     subjects = [(*small(name), cc, 20) for name in SMALL for cc in (GCC, CLANG)]
+    subjects += [(*small(name, "portable"), cc, 10) for name in PORTABLE for cc in (GCC, CLANG)]
     for path, cc in zip(sorted((ROOT / "out").glob("*.c")), (GCC, CLANG), strict=True):
         subjects.append((load(ROOT / "specs" / f"{path.stem}.yaml"), path.read_text(), cc, 10))
     tools = [*CHECKER, *sources("verify/object_mutants.py")]
@@ -224,10 +226,10 @@ def main():
         title = f"{symbol or spec.ring}, {compiler.name}"
 
         def work():
-            if symbol and "a branch" in str(report := judged(content, spec, symbol)):
+            if "a branch" in str(report := judged(content, spec, symbol)) and symbol:
                 print(f"the compiler made a branch: {title}")
                 return {}
-            assert not symbol or report.verdict == "proved", str(report)
+            assert report.verdict == "proved", str(report)
             return Subject(bytes.fromhex(content), spec, symbol).campaign(rounds, kinds)
 
         counts = remembered([content, title, *tools], work)

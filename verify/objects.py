@@ -1,7 +1,7 @@
 """Prove compiled kernels: python -m verify objects [--all] [NAME...]
 
-By default it proves out/ under gcc and clang at -O2. With --all it builds every standard spec, and
-proves it at each level, and as portable code at -O2. A stopped run resumes.
+By default it proves the specs of out/ under gcc and clang at -O2, for Neon and as portable code.
+With --all it builds every standard spec, and proves its Neon at each level. A stopped run resumes.
 It needs the packages that .ci/run installs.
 """
 
@@ -83,7 +83,7 @@ def main():
         levels = (LEVELS if committed else OPTIMISED) if options.all else ["-O2"] * committed
         spec = ROOT / "specs" / f"{name}.yaml"
         results += [check(spec, compiler, level) for compiler in (GCC, CLANG) for level in levels]
-        if options.all:
+        if levels:
             results += [check(spec, compiler, "-O2", "portable") for compiler in (GCC, CLANG)]
     print(f"{sum(results)} of {len(results)} objects proved")
     sys.exit(not (results and all(results)))

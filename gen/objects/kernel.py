@@ -12,7 +12,7 @@ from ..prove import work
 from ..prove.certificate import prove_graph
 from ..prove.cone import Cone
 from ..prove.graph import FLOOR, INPUT, SUM, UNDEFINED, Unproved
-from ..prove.identity import LONG_WORD, WORD, Claim
+from ..prove.identity import LONG_WORD, WORD, Claim, is_workable
 from . import witness
 from .aarch64 import Call, Image, Lifting
 from .aarch64.call import ROLES
@@ -161,7 +161,8 @@ class Judge:
     def _prove(self, lifting: Lifting, report: KernelReport) -> Finding | None:
         """The code does not say what it works modulo."""
         cone, contract = Cone(lifting.graph, lifting.outputs), lifting.call.contract
-        moduli = [_own_prime(cone, contract) or self._q, *[3] * (contract.kind == "mul3")]
+        q, guess = self._q, _own_prime(cone, contract)  # any other factor may happen to be prime
+        moduli = [guess or q] + [q] * is_workable(q) + [3] * (contract.kind == "mul3")
         failures = []
         for modulus in dict.fromkeys(moduli):
             claim = Claim(contract, modulus, cone.of_kind(UNDEFINED))
@@ -222,7 +223,7 @@ def _linker_choice(graph: Words, cone: Cone) -> str | None:
 
 
 def _own_prime(cone: Cone, contract: Contract) -> int | None:
-    """That of a `switch`, which multiplies something for each output. A wrong guess only fails."""
+    """That of a `switch`, which multiplies something for each output."""
     columns, sums = cone.columns, cone.of_kind(SUM)
     ks = columns.k[sums]
     primes = range(4, WORD) if contract.kind == "mul3" else range(WORD, LONG_WORD // 2)

@@ -12,10 +12,10 @@ from .bulk import analyse_in_bulk
 from .cone import Cone
 from .endings import check_endings
 from .footprint import Footprint, footprints
-from .forms import Atom
+from .forms import Form
 from .graph import CONSTANT, SATURATED, Interval, LaneGraph, Unproved, unusable
 from .identity import SECURITY, Claim
-from .lanewise import find_lane, find_roots, find_variables
+from .lanewise import find_lane, find_parts, find_roots, find_variables
 from .odd import analyse_odd
 from .ordinary import analyse_ordinary
 from .trace import Trace
@@ -101,7 +101,8 @@ def prove_graph(
     known: dict[int, Interval] = {}
     moduli, shifts = [claim.working] * len(lanes), list[int]()
     if claim.working % 2 and thorough:
-        lanes, known = _ordinary_lanes(claim, graph, variables, lanes, outputs)
+        leaves = find_parts(claim, whole, roots, variables)
+        lanes, known = _ordinary_lanes(claim, whole, leaves, lanes)
     elif claim.working % 2:
         problem = middle, variables, claim.working, watched
         known = analyse_in_bulk(*problem) or analyse_odd(*problem)
@@ -121,19 +122,17 @@ def prove_graph(
 
 
 def _ordinary_lanes(
-    claim: Claim,
-    graph: LaneGraph,
-    variables: Mapping[int, Atom],
-    lanes: list[int],
-    outputs: list[int],
+    claim: Claim, whole: Cone, leaves: Mapping[int, Form], lanes: list[int]
 ) -> tuple[list[int], dict[int, Interval]]:
-    """With their bounds. An output that is bi-affine itself may stand in for a lane that is not."""
-    found = analyse_ordinary(Cone(graph, [*lanes, *outputs], variables), variables, claim.working)
+    """With their bounds. For one that is not bi-affine, its output or a longer lane may do."""
+    outputs = whole.targets
+    choices = list(zip(lanes, outputs, find_roots(whole, 32)[outputs].tolist(), strict=True))
+    found = analyse_ordinary(Cone(whole.graph, chain(*choices), leaves), leaves, claim.working)
     known = {node: reach for node, reach in found.items() if not isinstance(reach, Unproved)}
-    for lane, output in zip(lanes, outputs, strict=True):
-        if isinstance(failure := found[lane], Unproved) and output not in known:
+    for nodes in choices:
+        if isinstance(failure := found[nodes[0]], Unproved) and known.keys().isdisjoint(nodes):
             raise failure
-    return [lane if lane in known else end for lane, end in zip(lanes, outputs, strict=True)], known
+    return [next(filter(known.__contains__, nodes)) for nodes in choices], known
 
 
 def _whole_range(bits: int) -> Interval:

@@ -13,7 +13,6 @@ from .evaluate import Integers, as_type, evaluate
 from .forms import LEFT, Atom
 from .graph import Interval, LaneGraph, Unproved
 from .identity import Claim, Multiple
-from .lanewise import bounds_of
 from .nodes import Node
 from .ordinary import analyse_ordinary
 
@@ -68,8 +67,8 @@ def _narrowed(graph: LaneGraph, ending: _Ending) -> _Ending:
     nodes, lane, (scale, offset, modulus), (low, high) = ending
     if high - low < NARROW or modulus % 2 == 0 or len(nodes) > _LONGEST:
         return ending
-    variables = {lane: Atom(low, high, LEFT)}
-    for node, reach in analyse_ordinary(Cone(graph, nodes, variables), variables, modulus).items():
+    leaves = {lane: {Atom(low, high, LEFT): 1}}
+    for node, reach in analyse_ordinary(Cone(graph, nodes, leaves), leaves, modulus).items():
         if isinstance(reach, Unproved) or reach[1] - reach[0] >= NARROW:
             continue
         if lane not in (rest := behind(graph, nodes[-1], {lane, node})):
@@ -114,7 +113,8 @@ def _tabulate(claim: Claim, graph: LaneGraph, ending: _Ending) -> dict[int, Inte
                 f" {products[at] % q} modulo {q} and within {result.low}..{result.high}",
             )
         ends += [tables.min(axis=1), tables.max(axis=1)]
-    return bounds_of(nodes, np.array(ends).T)
+    reaches = zip(np.min(ends, axis=0).tolist(), np.max(ends, axis=0).tolist(), strict=True)
+    return dict(zip(nodes, reaches, strict=True))
 
 
 def _cases(claim: Claim, ending: _Ending) -> Iterator[tuple[Integers, Integers]]:

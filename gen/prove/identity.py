@@ -34,6 +34,11 @@ class Multiple(NamedTuple):
     modulus: int
 
 
+def is_workable(q: int) -> bool:
+    """Whether the checker has rules for 16-bit lanes modulo q."""
+    return 1 < q <= WORD and (WORD % q == 0 or isprime(q))
+
+
 class Claim:
     """That each output is a function of a lane which holds a multiple of P, modulo `working`.
 
@@ -47,7 +52,7 @@ class Claim:
         ring, self.contract, self.junk = contract.ring, contract, () if hint % 2 else junk
         self.switched = WORD < hint < LONG_WORD // 2 and isprime(hint)
         self.exact = contract.kind == "mul3" or self.switched
-        if not (self.switched or (1 < hint <= WORD and (WORD % hint == 0 or isprime(hint)))):
+        if not (self.switched or is_workable(hint)):
             raise ProofError(f"{hint} is no prime below 2^31 and no divisor of 2^16", REMEDY)
         if hint != ring.q and not self.exact:
             raise ProofError(f"the program computes modulo {hint} and not {ring.q}", REMEDY)

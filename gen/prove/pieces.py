@@ -1,11 +1,13 @@
 """Functions of one integer that are affine on each of a few intervals, as corrections are."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .graph import Interval
 
 MOST = 32  # pieces. Each correction may double them.
+_REMEMBERED = 1 << 12  # results. The lanes of a vector mostly have the same bounds.
 
 
 class Piece(NamedTuple):
@@ -31,22 +33,27 @@ def identity(low: int, high: int) -> Pieces:
     return (Piece(low, high, 1, 0),)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def scaled(f: Pieces, k: int, e: int = 0) -> Pieces:
     """k f + e."""
     return tuple(Piece(p.first, p.last, k * p.slope, k * p.offset + e) for p in f)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def added(f: Pieces, k: int, g: Pieces) -> Pieces:
     """f + k g."""
     pairs = _together(f, g)
     return _joined(Piece(*p[:2], p.slope + k * r.slope, p.offset + k * r.offset) for p, r in pairs)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def shifted(f: Pieces, s: int) -> Pieces | None:
     """f >> s, unless that has too many pieces."""
-    found = []
+    found: list[Piece] = []
     for p in f:
-        x = p.first
+        x, rise = p.first, abs((p.at(p.last) >> s) - (p.at(p.first) >> s))
+        if len(found) + min(rise, p.last - x) >= MOST:  # each step starts one more piece
+            return None
         while x <= p.last:
             value, last = p.at(x) >> s, p.last
             if p.slope:  # how far it may go before it passes a multiple of 2^s
@@ -54,8 +61,6 @@ def shifted(f: Pieces, s: int) -> Pieces | None:
                 last = min(last, x + room // abs(p.slope))
             found.append(Piece(x, last, 0, value))
             x = last + 1
-            if len(found) > MOST:
-                return None
     return _joined(found)
 
 
@@ -75,11 +80,13 @@ def masked(f: Pieces, g: Pieces) -> Pieces | None:
     return _joined(found)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def hull(f: Pieces) -> Interval:
     ends = [p.at(x) for p in f for x in (p.first, p.last)]
     return min(ends), max(ends)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_affine(f: Pieces, q: int) -> bool:
     """Whether all the pieces are one affine function, modulo q."""
     line = max(f, key=lambda p: p.last - p.first)

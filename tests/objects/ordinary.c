@@ -33,6 +33,8 @@ INLINE int32_t unsigned32(int32_t x) { return (int32_t)(((uint32_t)x + 600000u *
 INLINE int32_t unsigned64(int64_t x) { return (int32_t)((uint64_t)(x + ((int64_t)Q << 40) + HALF) % Q) - HALF; }
 INLINE int32_t only_percent(int32_t x) { return x % Q; }
 INLINE int32_t rounded(int32_t x) { return x - Q * (int32_t)((x * 935519ll + (1ll << 31)) >> 32); }
+/* Its factor is a prime, and yet no modulus. */
+INLINE int32_t by_a_prime(int32_t x) { return by_conditions(x - Q * (int32_t)((x * 935513ll + (1ll << 31)) >> 32)); }
 INLINE int32_t then_corrected(int32_t x) { return by_conditions(rounded(x)); }
 INLINE int32_t in_steps(int32_t x) {
   x -= Q * ((x >> 12) * 3654 >> 12);
@@ -55,6 +57,7 @@ PRODUCT(twice_mul, int16_t, int32_t, SAME, twice)
 PRODUCT(if_negative_mul, int16_t, int32_t, SAME, if_negative)
 PRODUCT(unsigned32_mul, int16_t, int32_t, SAME, unsigned32)
 PRODUCT(unsigned64_mul, int16_t, int64_t, SAME, unsigned64)
+PRODUCT(by_a_prime_mul, int16_t, int32_t, SAME, by_a_prime)
 PRODUCT(in_steps_mul, int16_t, int32_t, SAME, in_steps)
 PRODUCT(from_below_mul, int16_t, int32_t, SAME, from_below)
 PRODUCT(montgomery_mul, int16_t, int32_t, SAME, there_and_back)
@@ -71,6 +74,24 @@ PRODUCT(third_mul3, int8_t, int16_t, SAME, third)
 PRODUCT(percent_mul3, int8_t, int32_t, SAME, percent3)
 PRODUCT(each_third_mul3, int8_t, int8_t, third, SAME)
 PRODUCT(each_percent_mul3, int8_t, int8_t, percent3, SAME)
+
+/* Modulo 3 by way of Q. Montgomery's products take two high halves. 12189 / Q is -1/5 modulo 2^16,
+   so those low products never wrap, and the product by 1719 undoes them. No register holds a centred
+   coefficient of f: each sum takes its two parts separately. At the end, a shift makes one lane of the residue. */
+INLINE int32_t hidden(int32_t x) { __asm__("" : "+r"(x)); return x; }
+INLINE int32_t times(int32_t x, int32_t by) { return (x * by >> 16) - ((int16_t)((uint32_t)(x * by) * 15631u) * Q >> 16); }
+INLINE int32_t turns(int32_t x) { return hidden((10923 * x + 16384) >> 15); }
+INLINE int32_t centred_sum(int32_t x, int32_t y) { return hidden(x + y) - 3 * hidden(turns(x) + turns(y)); }
+
+void halves_mul3(int8_t *h, const int8_t *f, const int8_t *g) {
+  int32_t a[N + 1] = {0}, b[N], s[2 * N] = {0};
+  EACH(i, N) a[i] = centred_sum(f[i], i ? f[i - 1] : 0), b[i] = times(third(g[i]), 1719);
+  EACH(i, N) a[i] -= i ? a[i - 1] : 0;
+  EACH(i, N) a[i] = times(a[i] + 5 * a[i + 1], 12189) - 5 * times(a[i + 1], 12189);
+  EACH(i, N) EACH(j, N) s[i + j] += a[i] * b[j];
+  EACH(i, N - 1) s[i] += s[i + N], s[i + 1] += s[i + N];
+  EACH(i, N) h[i] = (int8_t)third(hidden(4 * unsigned32(s[i])) >> 2);
+}
 
 /* Modulo 2048, for N = 8: Toom's method on quarters, at 0, 1, -1, 2, -2, 3 and infinity. It divides by
    8 twice in a row, and is right only because the bits that the first division spoils cancel. */

@@ -9,7 +9,7 @@ from ntrugen.objects import Request, judge_file
 from tests.support.commands import run
 from tests.support.objects import PRODUCT, compiled
 from tests.support.ordinary import NAMES, SOURCE, spec_for
-from verify.object_mutants import IN_ARITHMETIC, Subject
+from verify.object_mutants import IN_ARITHMETIC, PORTABLE, Subject, small
 
 OTHERS = f"""{PRODUCT}
 KERNEL(lazy) PRODUCT(4095)
@@ -46,10 +46,19 @@ def test_ordinary_arithmetic_is_proved(ordinary, name):
     assert report.verdict == "proved", str(report)
 
 
-@pytest.mark.parametrize("name", ["twice_mul", "each_percent_mul3", "toom_mul"])
+@pytest.mark.parametrize("name", ["twice_mul", "each_percent_mul3", "halves_mul3", "toom_mul"])
 def test_no_mutant_of_it_that_misbehaves_is_proved(ordinary, name):
-    counts = Subject(ordinary.read_bytes(), spec_for(name), name).campaign(2, IN_ARITHMETIC)
+    counts = Subject(ordinary.read_bytes(), spec_for(name), name).campaign(3, IN_ARITHMETIC)
     assert sum(counts[f"{kind}: Misbehave"] for kind in IN_ARITHMETIC) >= 3
+
+
+@pytest.mark.parametrize("name", PORTABLE)
+def test_our_portable_code_is_proved_and_its_faulty_mutants_are_not(tmp_path, name):
+    spec, text = small(name, "portable")
+    path = compiled(tmp_path, "toy.c", text, "-O2", "-c")
+    report = judge_file(path, Request(spec))
+    assert report.verdict == "proved", str(report)
+    assert Subject(path.read_bytes(), spec).campaign(2, ["constant"])["constant: Misbehave"]
 
 
 def test_a_sum_that_is_too_wide_for_its_reduction(ordinary):

@@ -1,19 +1,27 @@
 """The rules for ordinary code, each on every value of small operands in narrow lanes."""
 
+import gc
 import random
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 
-from ntrugen.prove import pieces
+from ntrugen.collector import without_cycle_collection
+from ntrugen.prove import pieces, work
+from ntrugen.prove.bases import Bases
 from ntrugen.prove.cone import Cone
-from ntrugen.prove.forms import LEFT, RIGHT, Atom
+from ntrugen.prove.floors import Floors
+from ntrugen.prove.forms import DIRTY, LEFT, ONE, RIGHT, Atom
 from ntrugen.prove.graph import AND, CONSTANT, FLOOR, OR, PRODUCT, SUM, ZERO, LaneGraph, Unproved
+from ntrugen.prove.identity import Claim
 from ntrugen.prove.jointly import hull_of_floors
+from ntrugen.prove.lanewise import find_parts, find_roots, find_variables
 from ntrugen.prove.ordinary import analyse_ordinary
 from ntrugen.prove.spoiled import precisions_with_errors
+from tests.support.ordinary import spec_for
 
 
 class Program:
@@ -23,6 +31,7 @@ class Program:
         self.g, self.chance = LaneGraph(), chance
         self.x, self.y = self.g.input(16, 0, 0), self.g.input(16, 1, 0)
         self.variables = {self.x: Atom(xs[0], xs[-1], LEFT), self.y: Atom(ys[0], ys[-1], RIGHT)}
+        self.leaves = {node: {atom: 1} for node, atom in self.variables.items()}
         self._inputs = dict(zip(self.variables, np.meshgrid(xs, ys), strict=True))
 
     def values(self):
@@ -37,6 +46,9 @@ class Program:
             exact = (rules | {AND: a & b, OR: a | b})[kind]
             found.append((exact + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1))
         return found
+
+    def analysed(self, nodes, q):
+        return analyse_ordinary(Cone(self.g, nodes, self.leaves), self.leaves, q)
 
     def near(self, number):
         """Mostly the number itself."""
@@ -91,6 +103,21 @@ def montgomery(p, v, q, bits):
     return p.g.sum(bits, p.shift(16, v, 8), -1, p.shift(16, factor, 8, q, p.near(0)))
 
 
+def high_halves(p, v, q, bits):
+    """Montgomery's product by a constant."""
+    by = p.chance.randint(-127, 127)
+    factor = p.g.sum(8, ZERO, p.near(by * pow(q, -1, 256) % 256), v)
+    return p.g.sum(bits, p.shift(16, v, 8, by), -1, p.shift(16, factor, 8, q, p.near(0)))
+
+
+def rounded_by_halves(p, v, q, bits):
+    """Barrett's reduction, with its quotient from the two halves of a product."""
+    k = p.near(round(128 / q))
+    top = p.mask(8, p.shift(8, p.g.sum(8, ZERO, k, v), 6), p.near(3))
+    doubled = p.mask(16, p.shift(16, v, 7, k), p.near(-2))
+    return p.g.sum(bits, v, -p.near(q), p.g.sum(16, doubled, 1, p.shift(8, top, 1, e=1)))
+
+
 def in_halves(p, v, q, bits):
     low = p.mask(16, v, p.near(15))
     high = p.g.sum(16, ZERO, p.near(16), p.shift(16, v, 4))
@@ -114,13 +141,13 @@ def anything(p, v, q, bits):
 
 
 STEPS = [percent, long_multiplier, by_mask, by_selection, by_folding, montgomery, in_halves]
-STEPS += [wrapped, anything]
+STEPS += [high_halves, rounded_by_halves, wrapped, anything]
 
 
 @pytest.mark.parametrize("q", [3, 7, 13])
 def test_what_is_called_biaffine_is_so_and_within_its_bounds(q):
     shown, refused = Counter(), Counter()
-    for seed in range(500):
+    for seed in range(600):
         chance = random.Random(seed * q)
         xs, ys = (range(low := chance.randint(-12, 3), low + chance.randint(3, 24)) for _ in "xy")
         p = Program(chance, xs, ys)
@@ -129,7 +156,7 @@ def test_what_is_called_biaffine_is_so_and_within_its_bounds(q):
             ends.append((step, v := step(p, v, q, chance.choice([8, 16, 16]))))
             v = p.g.sum(16, v, chance.choice([0, 0, 1, 5]), p.x)
         nodes, values = range(len(p.g.nodes)), p.values()
-        found = analyse_ordinary(Cone(p.g, nodes, p.variables), p.variables, q)
+        found = p.analysed(nodes, q)
         for node, reach in found.items():
             if not isinstance(reach, Unproved):
                 assert is_biaffine(values[node], q), (seed, node)
@@ -140,6 +167,93 @@ def test_what_is_called_biaffine_is_so_and_within_its_bounds(q):
         for step, node in ends:
             (refused if isinstance(found[node], Unproved) else shown)[step] += 1
     assert min(shown[step] for step in STEPS) >= 20 and min(refused[step] for step in STEPS) >= 10
+
+
+def test_each_shift_is_an_identity():
+    """The shifts share their atoms, and many have numerators that agree in some low bits."""
+    chance, x, y = random.Random(0), Atom(-2, 3, LEFT), Atom(-1, 1, LEFT)
+    floors, shared = Floors(Bases(5), 5), 0
+    known = dict(zip((x, y), np.meshgrid(range(-2, 4), range(-1, 2)), strict=True)) | {ONE: 1}
+
+    def value(form):
+        for atom in form.keys() - known.keys():
+            k, e, s = atom.formula
+            known[atom] = k * value(atom.base.form) + e >> s
+            assert atom.low <= known[atom].min() <= known[atom].max() <= atom.high
+        return sum(c * known[atom] for atom, c in form.items())
+
+    for _ in range(3000):
+        atoms, count = [x, y, ONE, *chance.sample(list(known), chance.randrange(2))], len(known)
+        form = {atom: c for atom in atoms if (c := chance.choice([1, chance.randint(-20, 20)]))}
+        found = floors.floor(form, s := chance.randint(1, 4), (0, ""))
+        assert np.all(value(found) == value(form) >> s), (form, s)
+        shared += len(known) == count and not found.keys() <= form.keys() | {ONE}
+    assert shared > 500
+
+
+def test_two_high_halves_cancel_even_if_the_low_product_never_wraps():
+    p, q = Program(random.Random(0), range(-1, 2), range(-1, 2)), 13
+    for by, other in product(range(1, 40), range(2, 40)):
+        v = p.g.sum(16, p.x, other, p.y)
+        low = p.g.sum(8, ZERO, by * pow(q, -1, 256), v)
+        end = p.g.sum(16, p.shift(16, v, 8, by), -1, p.shift(16, low, 8, q))
+        assert not isinstance(p.analysed([end], q)[end], Unproved), (by, other)
+
+
+def test_a_sign_is_one_atom_after_any_shift():
+    p = Program(random.Random(0), range(-9, 9), range(2))
+    doubled = p.mask(16, p.shift(16, p.x, 7, 3), -2)
+    none = p.g.sum(16, doubled, -2, p.shift(16, p.x, 8, 3))
+    end = p.g.sum(16, p.y, 1, none)
+    assert p.analysed([end], 3) == {end: (0, 1)}
+
+
+def scrambled(steps):
+    """Nothing cancels, and each step leaves more quotients in the form."""
+    p = Program(random.Random(0), range(-9, 9), range(-9, 9))
+    v = p.g.sum(32, p.x, 5, p.y)
+    for step in range(steps):
+        v = p.g.sum(32, v, 2 * (-1) ** step, p.shift(32, v, 4, 3))
+    return p, v
+
+
+def test_what_follows_a_failure_takes_no_more_room():
+    p, end = scrambled(2000)
+    with work.limited(work.Allowance(1 << 40, 1 << 40, 500_000)):
+        assert "does not cancel" in p.analysed([end], 7)[end].cause
+    with work.limited(work.Allowance(1 << 40, 1 << 40, 10_000)), pytest.raises(work.Exhausted):
+        p.analysed([end], 7)
+
+
+def test_the_analysis_leaves_no_cycle():
+    p, end = scrambled(20)
+    with without_cycle_collection():
+        gc.collect()
+        p.analysed([end], 7)
+        assert gc.collect() == 0
+
+
+@pytest.mark.parametrize(("low", "high"), [(-1, 2), (0, 2), (1, 2), (-7, 9)])
+def test_the_parts_of_a_coefficient_add_up_to_each_node(low, high):
+    contract = spec_for("third_mul3").kernels[0].contract
+    left, right = replace(contract.left, low=low, high=high), replace(contract.right, low=0, high=0)
+    contract = replace(contract, left=left, right=right)
+    p, raw = Program(random.Random(low), range(low, high + 1), range(1)), np.arange(low, high + 1)
+    turns = p.shift(16, p.x, 15, 10923, 1 << 14)
+    lift, negated = p.g.sum(16, p.x, -3, turns), p.g.sum(16, p.g.sum(16, ZERO, 3, turns), -1, p.x)
+    for step in STEPS[:-1] * 3:
+        step(p, p.chance.choice([p.x, turns, lift]), 3, 16)
+    cone, claim = Cone(p.g, range(len(p.g.nodes))), Claim(contract, 4591)
+    roots, values = find_roots(cone, 16), p.values()
+    variables, _ = find_variables(claim, cone, roots)
+    forms = find_parts(claim, cone, roots, variables)
+    assert forms[lift] == {variables[lift]: 1}
+    assert high - low < 2 or (forms[negated] == {variables[lift]: -1} and len(forms[p.x]) == 2)
+    meanings = {LEFT: (raw + 1) % 3 - 1, DIRTY: (raw + 1) // 3, 0: 1, RIGHT: 0}
+    for node, form in forms.items():
+        assert (values[node] == sum(c * meanings[x.degree] for x, c in form.items())).all(), node
+        for x in form:
+            assert x.low <= np.min(meanings[x.degree]) <= np.max(meanings[x.degree]) <= x.high
 
 
 def test_bits_that_are_called_unspoiled_are_biaffine():
