@@ -170,9 +170,10 @@ class Judge:
                 return None
             failures.append((failure, claim))
         failures.sort(key=lambda each: -each[0].node)  # the one that got furthest comes first
-        best = failures[0][0]
-        if (finding := self._doubt(lifting, *_blamed(lifting, best))).verdict == "wrong":
+        if (finding := self._doubt(lifting, *_blamed(lifting, failures[0][0]))).verdict == "wrong":
             return finding
+        failures.sort(key=lambda each: each[1].working != guess)  # a wrong modulus can take minutes
+        best = failures[0][0]
         for failure, claim in failures:
             if failure.cause != _TOO_MUCH:
                 if not (again := _attempt(lifting, claim, report, thorough=True)):

@@ -17,6 +17,7 @@ from .pieces import Pieces
 _FEW = pieces.MOST // 4  # a residue with more starts afresh, so that its own masks have room
 _TERM_VALUES = 24  # of 8 bytes, that a term of a base takes with its keys, until the proof ends
 _DEEPEST = 2  # floors within a floor that a bound looks into: a shift, a high product, a shift
+_SHORT = 4  # terms. A longer form that is no polynomial is not on its way to a remainder.
 
 Blame = tuple[int, str]  # a node, and why an atom of it is no polynomial
 
@@ -109,7 +110,7 @@ class Bases:
     def degree_of(self, root: Base, steps: Pieces) -> int:
         return root.degree if pieces.is_affine(steps, self._q) else DIRTY
 
-    def _new_base(self, form: Form, depth: int = _DEEPEST) -> Base:
+    def _new_base(self, form: Form, depth: int | None = None) -> Base:
         work.spend(4 * work.TERM * len(form))
         low, high, degree = measure(form, self._q)
         functions = {atom: c for atom, c in form.items() if isinstance(atom, Function)}
@@ -119,6 +120,8 @@ class Bases:
                 low, high = pieces.hull(steps)
                 if degree & DIRTY or len(steps) <= _FEW:
                     return Base(form, low, high, degree, steps, root)
+        if depth is None:
+            depth = 0 if degree & DIRTY and len(form) > _SHORT else _DEEPEST
         if functions and len(form) > 1:
             for least, most in self._by_families(form), self._without_rounding(form, depth):
                 low, high = max(low, least), min(high, most)
