@@ -100,7 +100,9 @@ class _Analysis:
     def _value(self, node: int) -> Measured:
         """What the lane equals."""
         if node not in self.values:
-            floors, form, bits = self._floors, self.forms[node], self._widths[node]
+            floors, bits = self._floors, self._widths[node]
+            # Carries out of the lane would only hide what is in it.
+            form = {x: c for x, c in self.forms[node].items() if c % (1 << bits) or x is ONE}
             value = self._bases.measured(form)
             half, (low, high) = 1 << bits - 1, value.reach
             if low < -half or high >= half:

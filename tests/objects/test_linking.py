@@ -13,6 +13,9 @@ DATA = """
 .section .loose, "a"; loose: .fill 8, 2, 2047
 .section .paged, "a"; .balign 4096; paged: .fill 32, 2, 2047
 .section .rodata.cst4, "aM", @progbits, 4; .balign 4; entry: .word 2047; .word 0x107ff
+.section .rodata.str2.2, "aMS", @progbits, 2; .balign 2; .hword 2047, 0
+wide: .hword 2047, 256, 1, 2047, 0, 2047, 0
+.section .rodata.str1.1, "aMS", @progbits, 1; narrow: .byte 1, 255, 7, 0, 255, 7, 0
 .section .pointers, "a"; .balign 8; whole: .quad masks + 2; near: .word masks - .
 .section .defaults, "a"; .balign 2; .weak weak; weak: .hword 2047
 .section .shared, "aG", @progbits, group, comdat; .balign 2; .global grouped; grouped: .hword 2047
@@ -51,6 +54,8 @@ RIGHT = [
     "ldr x9, whole; ldrh w9, [x9]",
     "adr x10, near; ldrsw x9, [x10]; ldrh w9, [x10, x9]",
     "ldr w9, entry",
+    "adr x9, wide; ldrh w9, [x9, 6]",  # clang takes a table that ends in its only zero for a string
+    "adr x9, narrow; ldrh w9, [x9, 1]",
     "ldr w9, 1f; b 2f; 1: .word 2047; 2:",
     "adr x9, 1f; br x9; udf 0; 1: " + GOOD,
     call("bl public"),
@@ -69,6 +74,9 @@ DOUBTFUL = {
     "adrp x9, .; ldrh w9, [x9]": "where the linker puts .text",
     load("loose"): "an address in .loose to be a multiple of 2",
     "adr x9, entry; ldrh w9, [x9, 4]": "past an entry of .rodata.cst4",
+    "adr x9, wide; ldrh w9, [x9, 10]": "past an entry of .rodata.str2.2",
+    "adr x9, wide; ldrh w9, [x9, -4]": "past an entry of .rodata.str2.2",
+    "adr x9, narrow; ldrh w9, [x9, 4]": "past an entry of .rodata.str1.1",
     "ldr w9, 1f; 1: adr x10, masks": "reads an instruction that the linker changes",
     ".reloc ., R_AARCH64_ADD_ABS_LO12_NC, masks; ldrh w9, [x1]": "relocation meant for another",
     call("mov w16, 2047; bl far; mov w9, w16"): "no algebraic meaning",  # a veneer takes x16

@@ -208,6 +208,18 @@ def test_a_sign_is_one_atom_after_any_shift():
     assert p.analysed([end], 3) == {end: (0, 1)}
 
 
+def test_a_narrow_lane_forgets_what_was_above_it():
+    """Two high halves, each taken as unsigned."""
+    p, q = Program(random.Random(0), range(-1, 2), range(-1, 2)), 13
+    for by in range(1, 127):
+        end = ZERO
+        for v in p.x, p.y:
+            low = p.g.sum(8, ZERO, by * pow(q, -1, 256), v)
+            first, second = (p.mask(16, p.shift(16, x, 8, k), 255) for x, k in ((v, by), (low, q)))
+            end = p.g.sum(8, end, 1, p.g.sum(16, first, -1, second))
+        assert not isinstance(p.analysed([end], q)[end], Unproved), by
+
+
 def scrambled(steps):
     """Nothing cancels, and each step leaves more quotients in the form."""
     p = Program(random.Random(0), range(-9, 9), range(-9, 9))

@@ -5,8 +5,12 @@ one of many: the lifter knows a block's contents and its alignment, and not wher
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import gcd
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 PAGE = 4096  # what adrp rounds to
 
@@ -76,8 +80,20 @@ class Section:
             return Block(self.name, self.address, len(self.data), self.alignment)
         start = (address - self.address) // size * size
         stop = start + size
-        if self.strings and size == 1:  # one that ends another may lose its own alignment
-            start, stop = self.data.rfind(0, 0, start) + 1, self.data.find(0, start) + 1
+        if self.strings and start >= 0:
+            ends = self._string_ends
+            before = int(ends.searchsorted(start, "right"))
+            start, stop = int(ends[before - 1]), int(ends[before]) if before < len(ends) else 0
+        # A string that ends another may lose its own alignment.
         alignment = 1 if self.strings else gcd(self.alignment, size)
         size = max(0, min(stop, len(self.data)) - start) if start >= 0 else 0
         return Block(self.name, self.address + start, size, alignment)
+
+    @cached_property
+    def _string_ends(self) -> NDArray[np.intp]:
+        """Zero, and the offset after each null character. A character is an entry."""
+        size, count = self.entry_size, len(self.data) // self.entry_size
+        if not count:
+            return np.zeros(1, np.intp)
+        characters = np.frombuffer(bytes(self.data), np.uint8, count * size).reshape(count, size)
+        return np.append(0, (np.flatnonzero(~characters.any(axis=1)) + 1) * size)
