@@ -161,8 +161,9 @@ class Judge:
     def _prove(self, lifting: Lifting, report: KernelReport) -> Finding | None:
         """The code does not say what it works modulo."""
         cone, contract = Cone(lifting.graph, lifting.outputs), lifting.call.contract
-        q, guess = self._q, _own_prime(cone, contract)  # any other factor may happen to be prime
-        moduli = [guess or q] + [q] * is_workable(q) + [3] * (contract.kind == "mul3")
+        q, (guess, is_sure) = self._q, _own_prime(cone, contract)
+        moduli = [guess or q] + [q] * (is_workable(q) and not is_sure)
+        moduli += [3] * (contract.kind == "mul3")
         failures = []
         for modulus in dict.fromkeys(moduli):
             claim = Claim(contract, modulus, cone.of_kind(UNDEFINED))
@@ -223,12 +224,17 @@ def _linker_choice(graph: Words, cone: Cone) -> str | None:
     return name and f"where the linker puts {name}"
 
 
-def _own_prime(cone: Cone, contract: Contract) -> int | None:
-    """That of a `switch`, which multiplies something for each output."""
+def _own_prime(cone: Cone, contract: Contract) -> tuple[int | None, bool]:
+    """That of a `switch`, which multiplies something for each output, and whether a quotient.
+
+    Any other factor may just happen to be prime.
+    """
     columns, sums = cone.columns, cone.of_kind(SUM)
     ks = columns.k[sums]
     primes = range(4, WORD) if contract.kind == "mul3" else range(WORD, LONG_WORD // 2)
     of_quotients = ks[columns.kind[columns.operands[sums, 1]] == FLOOR]
-    counts = (Counter(map(abs, each.tolist())).most_common() for each in (of_quotients, ks))
-    frequent = (k for each in counts for k, count in each if count >= len(cone.targets))
-    return next((k for k in frequent if k in primes and isprime(k)), None)
+    for factors in of_quotients, ks:
+        for k, count in Counter(map(abs, factors.tolist())).most_common():
+            if count >= len(cone.targets) and k in primes and isprime(k):
+                return k, factors is of_quotients
+    return None, False
