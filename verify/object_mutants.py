@@ -226,7 +226,8 @@ def main():
         title = f"{symbol or spec.ring}, {compiler.name}"
 
         def work():
-            if "a branch" in str(report := judged(content, spec, symbol)) and symbol:
+            report = judged(content, spec, symbol)
+            if symbol and "a branch" in str(report):
                 print(f"the compiler made a branch: {title}")
                 return {}
             assert report.verdict == "proved", str(report)

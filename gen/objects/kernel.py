@@ -225,9 +225,9 @@ def _linker_choice(graph: Words, cone: Cone) -> str | None:
 
 
 def _own_prime(cone: Cone, contract: Contract) -> tuple[int | None, bool]:
-    """That of a `switch`, which multiplies something for each output, and whether a quotient.
+    """That of a `switch`, which multiplies something for each output, and whether that is sure.
 
-    Any other factor may just happen to be prime.
+    It is sure if it multiplies quotients. Any other factor may just happen to be prime.
     """
     columns, sums = cone.columns, cone.of_kind(SUM)
     ks = columns.k[sums]

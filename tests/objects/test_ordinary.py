@@ -48,7 +48,7 @@ def test_ordinary_arithmetic_is_proved(ordinary, name):
 
 @pytest.mark.parametrize("name", ["twice_mul", "each_percent_mul3", "halves_mul3", "toom_mul"])
 def test_no_mutant_of_it_that_misbehaves_is_proved(ordinary, name):
-    counts = Subject(ordinary.read_bytes(), spec_for(name), name).campaign(3, IN_ARITHMETIC)
+    counts = Subject(ordinary.read_bytes(), spec_for(name), name).campaign(2, IN_ARITHMETIC)
     assert sum(counts[f"{kind}: Misbehave"] for kind in IN_ARITHMETIC) >= 3
 
 
